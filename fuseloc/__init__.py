@@ -1,0 +1,33 @@
+"""Where each protein of a proteome lives in the cell."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Public names load on first use, so that `fuseloc --help` does not wait for pandas.
+_HOMES = {
+    "annotate": "ensemble.annotate",
+    "train": "ensemble.train",
+    "collect": "ensemble.collect",
+    "compare": "ensemble.compare",
+    "select": "ensemble.select",
+    "evaluate": "ensemble.evaluate",
+    "explain": "report.explain",
+    "fetch": "data.fetch",
+    "predictors": "connectors.catalogue",
+    "FuselocError": "data.errors",
+    "Evidence": "data.evidence",
+    "read_fasta": "data.fasta",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fuseloc' has no attribute {name!r}")
+    return getattr(import_module(f"fuseloc.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,71 @@
+"""Results kept between runs. The cache only saves time: whatever goes wrong with it, the run goes on."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+log = logging.getLogger(__name__)
+_KEYS_PER_QUERY = 900  # below the oldest SQLite limit on variables
+
+
+def results_folder() -> Path:
+    return Path(os.environ.get("FUSELOC_RESULT_CACHE") or user_cache_path("fuseloc") / "results")
+
+
+def models_folder() -> Path:
+    return Path(os.environ.get("FUSELOC_MODEL_CACHE") or user_cache_path("fuseloc") / "models")
+
+
+class ResultCache:
+    """Bytes by key, for one producer with one set of settings. Runs can share it."""
+
+    def __init__(self, producer: str, settings: str) -> None:
+        self.path = results_folder() / f"{producer}-{hashlib.sha256(settings.encode()).hexdigest()[:16]}.sqlite"
+        self._warned = False
+
+    @contextmanager
+    def _tolerating_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
+            if not self._warned:
+                log.warning("Results are not cached in %s (%s); set FUSELOC_RESULT_CACHE.", self.path.parent, error)
+            self._warned = True
+        except sqlite3.DatabaseError:
+            log.warning("The cache file %s was damaged, and is started again.", self.path)
+            with suppress(OSError):
+                self.path.unlink()
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self.path, timeout=60)
+        try:
+            database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB, crc INTEGER)")
+        except sqlite3.Error:
+            database.close()
+            raise
+        return database
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """The entries that are there and whole."""
+        found = {}
+        with self._tolerating_faults(), closing(self._connect()) as database:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                some = keys[start : start + _KEYS_PER_QUERY]
+                query = f"SELECT key, value, crc FROM results WHERE key IN ({','.join('?' * len(some))})"
+                for key, value, crc in database.execute(query, some):
+                    if isinstance(value, bytes) and zlib.crc32(key + value) == crc:
+                        found[key] = value
+        return found
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        rows = [(key, value, zlib.crc32(key + value)) for key, value in entries.items()]
+        with self._tolerating_faults(), closing(self._connect()) as database, database:
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)

@@ -1,0 +1,74 @@
+"""The one place where input files are opened."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+from xopen import xopen
+
+from fuseloc.data.errors import FuselocError, InputError, some
+from fuseloc.data.limits import MAX_LINE_LENGTH, MAX_UNPACKED_BYTES
+
+FilePath = str | PathLike[str]
+MemberChoice = Callable[[str], bool]
+
+
+def _only_member(archive: zipfile.ZipFile, path: FilePath, wanted: MemberChoice | None) -> zipfile.ZipInfo:
+    members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")]
+    if len(members) > 1 and wanted:
+        members = [member for member in members if wanted(member.filename)] or members
+    if len(members) != 1:
+        names = some((member.filename for member in members), 3)
+        raise InputError(path, f"holds {len(members)} files ({names}); unpack it and name the one to read")
+    return members[0]
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """Turns the failures of reading a file into an `InputError`."""
+    try:
+        yield
+    except FuselocError:
+        raise
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror or error}") from error
+    except Exception as error:  # each decompressor has errors of its own, with no common base
+        raise InputError(path, f"is damaged or cut short; download or copy it again ({error})") from error
+
+
+def _open_bytes(stack: ExitStack, path: FilePath, member: MemberChoice | None) -> IO[bytes]:
+    if Path(path).suffix.lower() == ".zip":
+        archive = stack.enter_context(zipfile.ZipFile(path))
+        return stack.enter_context(archive.open(_only_member(archive, path, member)))
+    # Given an open file, xopen goes by content, so a misnamed .gz still opens.
+    return stack.enter_context(xopen(stack.enter_context(Path(path).open("rb")), "rb", threads=0))
+
+
+def read_lines(path: FilePath, member: MemberChoice | None = None) -> Iterator[tuple[int, str]]:
+    """Each line's number and text, without its ending, from a plain, compressed or zipped file.
+
+    `member` picks by name in a zip of several files.
+    """
+    with reading(path), ExitStack() as stack:
+        text = io.TextIOWrapper(_open_bytes(stack, path, member), encoding="utf-8-sig", errors="replace")
+        size = 0
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
+            size += len(line)
+            if "\0" in line:
+                raise InputError(path, "is binary or UTF-16; save it as plain (UTF-8) text", number)
+            if len(line) == MAX_LINE_LENGTH:
+                raise InputError(path, f"the line is over the limit of {MAX_LINE_LENGTH:,} characters", number)
+            if size > MAX_UNPACKED_BYTES:
+                raise InputError(path, f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB")
+            yield number, line.rstrip("\n")
+
+
+def checksum(path: FilePath) -> str:
+    """The SHA-256 of a file as it is stored."""
+    with reading(path), Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

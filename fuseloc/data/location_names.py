@@ -1,0 +1,56 @@
+"""What the location names in users' tables and predictors' output mean, as places in the ontology."""
+
+import re
+
+from fuseloc.data.ontology import (
+    CYTOPLASM,
+    EXTRACELLULAR,
+    GO_CYTOPLASM,
+    GO_EXTRACELLULAR_REGION,
+    Ontology,
+    place_of,
+)
+from fuseloc.data.tables import plain
+
+NUCLEUS = "GO:0005634"
+CELL_MEMBRANE = "GO:0005886"
+MITOCHONDRION = "GO:0005739"
+PLASTID = "GO:0009536"
+ER = "GO:0005783"
+VACUOLE = "GO:0005773"  # in GO, a lysosome is a vacuole
+GOLGI = "GO:0005794"
+PEROXISOME = "GO:0005777"
+CYTOSKELETON = "GO:0005856"
+SECRETORY = place_of([EXTRACELLULAR, CELL_MEMBRANE, ER, GOLGI, VACUOLE])
+
+_NAMES = {
+    CYTOPLASM: "cytoplasm, cytoplasmic, cytosol, cytosolic, cyto, cyt",
+    NUCLEUS: "nucleus, nuclear, nucl, nuc",
+    EXTRACELLULAR: "extracellular, extracellular space, secreted, extr, extra, exc",
+    CELL_MEMBRANE: "cell membrane, plasma membrane, cell periphery, plas, mem, pm",
+    MITOCHONDRION: "mitochondrion, mitochondria, mitochondrial, mito, mit",
+    PLASTID: "plastid, chloroplast, chlo",
+    ER: "endoplasmic reticulum, ER, ere",
+    VACUOLE: "lysosome/vacuole, vacuole, vacuolar, vacu, lysosome, lysosomal, lyso, lys",
+    GOLGI: "Golgi apparatus, Golgi, golg, glg, early Golgi, late Golgi, ER to Golgi",
+    PEROXISOME: "peroxisome, peroxisomal, pero, pex",
+    CYTOSKELETON: "cytoskeleton, cytoskeletal, cysk",
+    SECRETORY: "secretory, secretory pathway, secreted pathway",
+    "GO:0015629": "actin",
+    "GO:0005933": "bud",
+    "GO:0005935": "bud neck",
+    "GO:0005811": "lipid particle",
+    "GO:0005816": "spindle pole",
+}
+_PLACES = {plain(name): place for place, names in _NAMES.items() for name in names.split(", ")}
+_AS_LOCALIZERS_MEAN = {GO_CYTOPLASM: CYTOPLASM, GO_EXTRACELLULAR_REGION: EXTRACELLULAR}
+GO_ID = re.compile(r"\bGO[:_](\d{7})\b", re.IGNORECASE)
+
+
+def place_named(name: str, ontology: Ontology) -> str | None:
+    """The place for a common location name, a GO id or a GO component's name; None if it is unknown."""
+    if found := GO_ID.search(name):
+        node = ontology.resolve(f"GO:{found[1]}")
+    else:
+        node = _PLACES.get(plain(name)) or ontology.components_by_name.get(plain(name))
+    return _AS_LOCALIZERS_MEAN.get(node, node) if node else None

@@ -1,0 +1,129 @@
+"""Location schemes: a few named places, onto which every predictor and label is mapped."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fuseloc.data.errors import FuselocError, InputError
+from fuseloc.data.files import FilePath
+from fuseloc.data.location_names import (
+    CELL_MEMBRANE,
+    ER,
+    GOLGI,
+    MITOCHONDRION,
+    NUCLEUS,
+    PEROXISOME,
+    PLASTID,
+    SECRETORY,
+    VACUOLE,
+    place_named,
+)
+from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR, Ontology, members, place_of
+from fuseloc.data.tables import plain, read_rows
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    places: Mapping[str, str]  # by location name, in output order
+    rest: str | None = None  # the location that takes whatever lies in no other
+
+    @property
+    def locations(self) -> list[str]:
+        return list(self.places)
+
+    def containing(self, place: str, ontology: Ontology) -> list[str]:
+        """The locations in which a protein at `place` surely is."""
+        found = [name for name, outer in self.places.items() if ontology.within(place, outer)]
+        named = [name for name in found if name != self.rest]
+        if named or self.rest is None:
+            return named
+        return found or ([] if self.spanned(place, ontology) else [self.rest])
+
+    def spanned(self, place: str, ontology: Ontology) -> list[str]:
+        """The locations that any of a place's nodes is in, or that lie inside the place."""
+        return [
+            name
+            for name, other in self.places.items()
+            if any(ontology.within(node, other) for node in members(place))
+            or (len(members(place)) > 1 and ontology.within(other, place))
+        ]
+
+    def place_named(self, name: str, ontology: Ontology) -> str | None:
+        """The place that a user means by a name or GO id; this scheme's own names come first."""
+        own = {plain(location): place for location, place in self.places.items()}
+        return own.get(plain(name)) or place_named(name, ontology)
+
+
+COMPARTMENTS = Scheme(
+    "compartments",
+    {
+        "Cytoplasm": CYTOPLASM,
+        "Nucleus": NUCLEUS,
+        "Extracellular": EXTRACELLULAR,
+        "Cell membrane": CELL_MEMBRANE,
+        "Mitochondrion": MITOCHONDRION,
+        "Plastid": PLASTID,
+        "Endoplasmic reticulum": ER,
+        "Lysosome/Vacuole": VACUOLE,
+        "Golgi apparatus": GOLGI,
+        "Peroxisome": PEROXISOME,
+    },
+)
+
+# The two schemes of Lin et al. 2012. Others takes every remaining class and label; its probability is
+# that of the two compartments which it holds.
+LOWRES = Scheme(
+    "lowres",
+    {
+        "Cytosol": CYTOPLASM,
+        "Mitochondrion": MITOCHONDRION,
+        "Nucleus": NUCLEUS,
+        "Secretory": SECRETORY,
+        "Others": place_of([PEROXISOME, PLASTID]),
+    },
+    rest="Others",
+)
+HIGHRES = Scheme(
+    "highres",
+    {
+        "Cytosol": CYTOPLASM,
+        "Nucleus": NUCLEUS,
+        "Mitochondrion": MITOCHONDRION,
+        "ER": ER,
+        "Vacuole": VACUOLE,
+        "Golgi": GOLGI,
+        "Cell Periphery": place_of([CELL_MEMBRANE, EXTRACELLULAR]),
+    },
+)
+SCHEMES = {scheme.name: scheme for scheme in (COMPARTMENTS, LOWRES, HIGHRES)}
+_RESERVED = ("id", "location", "locations", "known", "note")
+
+
+def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
+    """A user's scheme: on each row, a location's name and then the GO ids or names that it covers."""
+    nodes: dict[str, list[str]] = {}
+    for number, (name, *cells) in read_rows(path):
+        parts = [part for cell in cells for part in re.split(r"[;,|]|\s+(?=GO:)", cell) if part.strip()]
+        places = [place_named(part, ontology) for part in parts]
+        if name.startswith("#") or not (nodes or any(places) or any(":" in part for part in parts)):
+            continue  # a comment, title or header
+        if not places or None in places:
+            what = repr(parts[places.index(None)]) if places else "nothing"
+            raise InputError(path, f"{name} covers {what}; give current GO ids or location names", number)
+        if name.lower() in _RESERVED or ";" in name or not name:
+            raise InputError(path, f"{name!r} cannot be the name of a location", number)
+        nodes.setdefault(name, []).extend(place for place in places if place)
+    if len(nodes) < 2:
+        raise InputError(path, "a scheme needs two or more rows, each a location's name and its GO ids")
+    return Scheme("custom", {name: place_of(found) for name, found in nodes.items()})
+
+
+def load_scheme(choice: FilePath | Scheme | None, ontology: Ontology) -> Scheme:
+    """What `--locations` names: the ten compartments by default, `lowres`, `highres` or a file."""
+    if not isinstance(choice, Scheme):
+        choice = SCHEMES.get(str(choice or COMPARTMENTS.name).lower()) or read_scheme(str(choice), ontology)
+    for name, place in choice.places.items():
+        if missing := [node for node in members(place) if node not in ontology]:
+            raise FuselocError(f"the ontology has no term {missing[0]}, which the location {name} needs")
+    return choice
