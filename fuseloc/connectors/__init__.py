@@ -1,0 +1,1 @@
+"""Proteins in, `Evidence` out."""

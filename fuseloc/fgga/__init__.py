@@ -1,0 +1,1 @@
+"""Evidence in, consistent term probabilities out (Spetale et al. 2018)."""
