@@ -1,0 +1,52 @@
+"""The one template environment behind every page and drawing."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from fuseloc import __version__
+
+REPORT = "report.html"
+
+
+def asset(name: str) -> Markup:
+    """One of our own style sheets or scripts, to put inside a page."""
+    return Markup((files("fuseloc.report") / "templates" / name).read_text(encoding="utf-8"))
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+@cache
+def environment() -> Environment:
+    """Escapes every value, so that users' text stays text."""
+    templates = Environment(
+        loader=PackageLoader("fuseloc.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals.update(asset=asset, version=__version__)
+    templates.filters.update(
+        svg_address=lambda svg: f"data:image/svg+xml;base64,{_base64(svg.encode())}",
+        sha256=lambda text: _base64(hashlib.sha256(text.encode()).digest()),
+        thousands="{:,}".format,
+    )
+    return templates
+
+
+def render(template: str, **values: Any) -> str:
+    return environment().get_template(template).render(values)
+
+
+def write_text(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", newline="\n")
