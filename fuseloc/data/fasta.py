@@ -1,10 +1,13 @@
 """Reads protein FASTA, and refuses what is not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
 
-from fuseloc.data.errors import InputError
-from fuseloc.data.files import FilePath, read_lines
+import pandas as pd
+
+from fuseloc.data.errors import FuselocError, InputError
+from fuseloc.data.files import STANDARD_INPUT, FilePath, read_lines
 from fuseloc.data.limits import MAX_PROTEINS, MAX_SEQUENCE_LENGTH
 from fuseloc.data.proteins import Protein, Proteins, digest
 
@@ -14,11 +17,11 @@ _NUCLEOTIDES = str.maketrans("", "", "ACGTUN")
 _SHORTEST_DNA = 20  # a shorter run of A, C, G and T may well be a peptide
 
 
-def _records(path: FilePath) -> Iterator[tuple[int, str, str]]:
+def _records(path: FilePath, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
     """The line number, header and letters of each record."""
     start, length, header, first_stray = 0, 0, None, None
     parts: list[str] = []
-    for number, raw in read_lines(path):
+    for number, raw in lines:
         line = raw.strip().lstrip("\ufeff")  # files joined with cat keep their byte-order marks
         if line.startswith(">"):
             if header is not None:
@@ -67,9 +70,13 @@ def _protein(header: str, letters: str) -> Protein:
 
 def stream_fasta(path: FilePath) -> Iterator[Protein]:
     """The proteins of a file, one at a time. A record that is repeated exactly comes once."""
+    return _proteins("standard input" if str(path) == STANDARD_INPUT else path, read_lines(path))
+
+
+def _proteins(path: FilePath, lines: Iterable[tuple[int, str]]) -> Iterator[Protein]:
     seen: dict[str, tuple[int, bytes]] = {}
     usable, nucleic = 0, []
-    for number, header, letters in _records(path):
+    for number, header, letters in _records(path, lines):
         if not header:
             raise InputError(path, "the header has no id", number)
         protein = _protein(header, letters)
@@ -96,3 +103,21 @@ def stream_fasta(path: FilePath) -> Iterator[Protein]:
 def read_fasta(path: FilePath) -> Proteins:
     """All proteins of a FASTA file, which may be compressed."""
     return Proteins(list(stream_fasta(path)))
+
+
+def as_proteins(given: FilePath | Proteins | pd.Series | Mapping[str, str]) -> Proteins:
+    """Proteins from a FASTA file, or from sequences by id, which get the same checks.
+
+    >>> as_proteins({"p1": "mskav*"}).sequences
+    ['MSKAV']
+    """
+    if isinstance(given, Proteins):
+        return given
+    if isinstance(given, str | PathLike):
+        return read_fasta(given)
+    records = [(str(name), text if isinstance(text, str) else "") for name, text in given.items()]
+    for name, text in records:
+        if odd := _NOT_RESIDUE.search(text):
+            raise FuselocError(f"the sequence of {name} has {odd[0]!r}, which is not an amino acid")
+    lines = ((number, line) for number, (name, text) in enumerate(records, 1) for line in (f">{name}", text))
+    return Proteins(list(_proteins("the sequences given", lines)))

@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import sys
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +18,7 @@ from fuseloc.data.limits import MAX_LINE_LENGTH, MAX_UNPACKED_BYTES
 
 FilePath = str | PathLike[str]
 MemberChoice = Callable[[str], bool]
+STANDARD_INPUT = "-"
 
 
 def _only_member(archive: zipfile.ZipFile, path: FilePath, wanted: MemberChoice | None) -> zipfile.ZipInfo:
@@ -41,12 +44,16 @@ def reading(path: FilePath) -> Iterator[None]:
         raise InputError(path, f"is damaged or cut short; download or copy it again ({error})") from error
 
 
+def _open_stored(stack: ExitStack, path: FilePath) -> IO[bytes]:
+    return sys.stdin.buffer if str(path) == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
+
+
 def _open_bytes(stack: ExitStack, path: FilePath, member: MemberChoice | None) -> IO[bytes]:
     if Path(path).suffix.lower() == ".zip":
         archive = stack.enter_context(zipfile.ZipFile(path))
         return stack.enter_context(archive.open(_only_member(archive, path, member)))
     # Given an open file, xopen goes by content, so a misnamed .gz still opens.
-    return stack.enter_context(xopen(stack.enter_context(Path(path).open("rb")), "rb", threads=0))
+    return stack.enter_context(xopen(_open_stored(stack, path), "rb", threads=0))
 
 
 def read_lines(path: FilePath, member: MemberChoice | None = None) -> Iterator[tuple[int, str]]:
@@ -66,6 +73,45 @@ def read_lines(path: FilePath, member: MemberChoice | None = None) -> Iterator[t
             if size > MAX_UNPACKED_BYTES:
                 raise InputError(path, f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB")
             yield number, line.rstrip("\n")
+
+
+def ends_in_mid_line(path: FilePath) -> bool:
+    """Whether a plain file lacks its last line end. A compressed one that is cut short fails as it is read."""
+    if not Path(path).is_file() or Path(path).suffix.lower() in (".gz", ".zip", ".xlsx", ".bz2", ".xz"):
+        return False
+    with reading(path), Path(path).open("rb") as file:
+        file.seek(-1, io.SEEK_END)
+        return file.read() not in b"\r\n"
+
+
+@contextmanager
+def stand_in(name: FilePath) -> Iterator[Path]:
+    """A temporary path, which errors call by `name`."""
+    with tempfile.TemporaryDirectory(prefix="fuseloc-") as folder:
+        path = Path(folder) / "input"
+        try:
+            yield path
+        except InputError as error:
+            if Path(error.path) != path:
+                raise
+            raise InputError(name, error.problem, error.line) from error
+
+
+@contextmanager
+def spooled(path: FilePath) -> Iterator[Path]:
+    """A path that can be read twice: the file itself, or a temporary copy of standard input (`-`) or a pipe."""
+    from_stdin = str(path) == STANDARD_INPUT
+    if not (from_stdin or Path(path).is_fifo() or Path(path).is_char_device()):
+        yield Path(path)
+        return
+    with stand_in("standard input" if from_stdin else path) as copy:
+        with reading(copy), ExitStack() as stack, copy.open("wb") as file:
+            source = _open_stored(stack, path)
+            while block := source.read(2**20):
+                file.write(block)
+                if file.tell() > MAX_UNPACKED_BYTES:
+                    raise InputError(copy, f"is over the limit of {MAX_UNPACKED_BYTES >> 30} GB")
+        yield copy
 
 
 def checksum(path: FilePath) -> str:

@@ -8,6 +8,7 @@ from fuseloc.data.errors import FuselocError, InputError
 from fuseloc.data.files import FilePath
 from fuseloc.data.location_names import (
     CELL_MEMBRANE,
+    ELSEWHERE,
     ER,
     GOLGI,
     MITOCHONDRION,
@@ -20,6 +21,8 @@ from fuseloc.data.location_names import (
 )
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR, Ontology, members, place_of
 from fuseloc.data.tables import plain, read_rows
+
+_COMPLEX = "GO:0032991"
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,14 @@ class Scheme:
         named = [name for name in found if name != self.rest]
         if named or self.rest is None:
             return named
-        return found or ([] if self.spanned(place, ontology) else [self.rest])
+        return found or ([] if self.spanned(place, ontology) or self._is_vague(place, ontology) else [self.rest])
+
+    def _is_vague(self, place: str, ontology: Ontology) -> bool:
+        """Whether a place may well lie in a named location, as "membrane" and a protein complex may."""
+        if place == ELSEWHERE:
+            return False
+        nodes = [node for other in self.places.values() for node in members(other)]
+        return ontology.within(place, _COMPLEX) or any(place in ontology.ancestors(node) for node in nodes)
 
     def spanned(self, place: str, ontology: Ontology) -> list[str]:
         """The locations that any of a place's nodes is in, or that lie inside the place."""

@@ -90,9 +90,33 @@ def _raw_rows(path: FilePath, member: MemberChoice | None) -> Iterator[Row]:
 def read_rows(path: FilePath, member: MemberChoice | None = None) -> Iterator[Row]:
     """The line number and stripped cells of each row that is not blank, titles and comments included."""
     for number, raw in _raw_rows(path, member):
-        cells = [cell.strip() for cell in raw]
+        cells = list(map(str.strip, raw))
         if any(cells):
             yield number, cells
+
+
+def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows, by which to tell a table's layout, and all the rows."""
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    return sample, chain(sample, rows)
+
+
+def below_header(
+    sample: list[Row], rows: Iterator[Row], is_header: Callable[[list[str]], bool]
+) -> tuple[list[str], Iterator[Row]]:
+    """The header, if there is one, and the rows below it and any title, without comments. For `peek`'s result."""
+    data = [row for row in sample if not row[1][0].startswith(("#", "!"))]
+    # A title has fewer cells than the rows below it or, if it is split at spaces, some other number.
+    usual = Counter(len(cells) for _, cells in data[len(data) // 2 :]).most_common(1)
+    width = usual[0][0] if usual else 0
+    full = (line for line, cells in data if len(cells) == width and sum(map(bool, cells)) >= min(width, 2))
+    start = next(full, 0)
+    headers = [(line, cells) for line, cells in sample if line <= start + 5 and is_header(cells)]
+    fitting = [(line, cells) for line, cells in headers if len(cells) == width]
+    start, header = next(iter(fitting + headers), (start, []))
+    if not header:  # rows of another width are no title if they have cells enough, and only bad ones are lost
+        start = next((line for line, cells in data if sum(map(bool, cells)) >= min(width, 2)), 0)
+    return header, (row for row in rows if row[0] >= start and row[1] != header and row[1][0][:1] not in ("#", "!"))
 
 
 def _first_wide_row(rows: list[Row]) -> int:
