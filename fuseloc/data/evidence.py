@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuseloc.data.locations import Scheme
+from fuseloc.data.locations import COMPARTMENTS, Scheme
 from fuseloc.data.ontology import Ontology, members
 
 NOT_LISTED = "not among its results"
@@ -28,6 +28,7 @@ class Evidence:
     reasons: Mapping[str, str] = field(default_factory=dict)  # why a protein has no call
     support: pd.DataFrame | None = None  # id, other, weight: the partners or homologues that counted
     seconds: float | None = None  # what the calls cost, where that is known
+    partial: bool = False  # True if its classes cover only part of the cell, as SignalP's one class does
 
     def reason(self, protein_id: str) -> str | None:
         """Why a protein has no call, or None if it has one."""
@@ -35,8 +36,9 @@ class Evidence:
 
     def hardened(self) -> "Evidence":
         """The bare calls: 1 for each protein's best place, shared among ties."""
-        values = self.scores.to_numpy()
-        best = (values == values.max(axis=1, keepdims=True, initial=0)) & (values > 0)
+        if not self.scored:
+            return self
+        best = self._best(list(self.scores.columns))
         shares = best / np.maximum(best.sum(axis=1, keepdims=True), 1)
         return replace(self, scores=pd.DataFrame(shares, self.scores.index, self.scores.columns), scored=False)
 
@@ -44,29 +46,78 @@ class Evidence:
         """Scores for other places. NaN fills the columns that this predictor does not speak for.
 
         A place takes its own score if there is one, or else the sum of the outermost classes inside it. A
-        coarse class is evidence for all its members alike, so they share its score evenly.
+        coarse class is evidence for all its members alike, so they share its score evenly. A bare call
+        counts for every place that holds it.
         """
-        classes = list(self.scores.columns)
-        shares = np.column_stack([_shares(classes, place, ontology) for place in places])
-        values = np.minimum(self.scores.to_numpy(float) @ shares, 1)
-        values[:, ~shares.any(axis=0)] = np.nan
-        return pd.DataFrame(values, self.scores.index, list(places))
+        scores = self.scores.to_numpy(float)
+        own = self.scores.columns.get_indexer(list(places)) if self.scored else np.full(len(places), -1)
+        values = np.full((len(places), len(scores)), np.nan)
+        values[own >= 0] = scores.T[own[own >= 0]]
+        others = np.flatnonzero(own < 0)
+        shares = self._shares([places[column] for column in others], ontology)
+        spoken, used = shares.any(axis=1), shares.any(axis=0)
+        shares, scores = shares[spoken][:, used], scores.T[used]
+        missing = np.isnan(scores)
+        sums = np.minimum(shares @ np.where(missing, 0, scores), 1)
+        if missing.any():
+            sums[shares @ ~missing == 0] = np.nan
+        values[others[spoken]] = sums
+        return pd.DataFrame(values.T, self.scores.index, list(places), copy=False)
 
     def by_location(self, scheme: Scheme, ontology: Ontology) -> pd.DataFrame:
         """Scores for the locations of a scheme that this predictor speaks for."""
         scores = self.at(list(scheme.places.values()), ontology).set_axis(scheme.locations, axis=1)
-        if scheme.rest and scheme.places[scheme.rest] not in self.scores:
-            others = [c for c in self.scores.columns if scheme.containing(c, ontology) == [scheme.rest]]
-            scores[scheme.rest] = self.scores[others].sum(axis=1, min_count=1).clip(upper=1)
+        rest = scheme.rest
+        if rest and scheme.places[rest] not in self.scores and not (self.partial or self._nested(ontology)):
+            others = [c for c in self.scores.columns if scheme.containing(c, ontology) == [rest]]
+            if others:
+                scores[rest] = self.scores[others].sum(axis=1, min_count=1).clip(upper=1)
         return scores.dropna(axis=1, how="all")
 
+    def calls(self, scheme: Scheme, ontology: Ontology) -> pd.Series:
+        """The location that holds each protein's best class; a tie goes to the scheme's earlier location.
 
-def _shares(classes: list[str], place: str, ontology: Ontology) -> NDArray[np.float64]:
-    """How much of each class's score counts for a place."""
-    if place in classes:
-        return np.array([name == place for name in classes], dtype=float)
-    shares = np.array([np.mean([ontology.within(node, place) for node in members(c)]) for c in classes])
-    inside = [c for c, share in zip(classes, shares, strict=True) if share and len(members(c)) == 1]
-    nested = [any(c != other and other in ontology.ancestors(c) for other in inside) for c in inside]
-    shares[[classes.index(c) for c, is_nested in zip(inside, nested, strict=True) if is_nested]] = 0
-    return shares
+        The call is missing (None) if that class lies outside the scheme, or spans several of its locations.
+        """
+        classes = list(self.scores.columns)
+        if self.scored and self._nested(ontology):
+            # A term always outscores the terms below it, so only compartments and locations can compete.
+            rivals = {*scheme.places.values(), *COMPARTMENTS.places.values()}
+            classes = [c for c in classes if c in rivals] or classes
+        names = [*scheme.locations, None]
+        ranks = [min(map(names.index, scheme.containing(c, ontology)), default=len(names) - 1) for c in classes]
+        chosen = np.where(self._best(classes), ranks, len(names) - 1).min(axis=1, initial=len(names) - 1)
+        return pd.Series(np.array(names, object)[chosen.astype(int)], self.scores.index, object, self.predictor)
+
+    def _best(self, classes: list[str]) -> NDArray[np.bool_]:
+        """Which of these classes come first for each protein. None does if "none of these" is likelier."""
+        values = np.nan_to_num(self.scores[classes].to_numpy(float))
+        floor = 1 - values.sum(axis=1, keepdims=True) if self.partial else 0
+        return (values == values.max(axis=1, keepdims=True, initial=0)) & (values > np.maximum(floor, 0))
+
+    def _nested(self, ontology: Ontology) -> bool:
+        """Whether some class lies inside another."""
+        nodes = [node for name in self.scores.columns for node in members(name) if node in ontology]
+        distinct = set(nodes)
+        return len(distinct) < len(nodes) or any(len(ontology.ancestors(node) & distinct) > 1 for node in nodes)
+
+    def _shares(self, places: list[str], ontology: Ontology) -> NDArray[np.float64]:
+        """How much of each class's score (columns) counts for each place (rows)."""
+        classes = [members(name) for name in self.scores.columns]
+        holders: dict[str, set[tuple[int, str]]] = {}  # by node: the classes' members that lie inside it
+        for column, nodes in enumerate(classes):
+            for node in filter(ontology.__contains__, nodes):
+                for above in ontology.implied(node):
+                    holders.setdefault(above, set()).add((column, node))
+        covered = {node for nodes in classes for node in nodes}
+        shares = np.zeros((len(places), len(classes)))
+        for row, place in enumerate(places):
+            if self.partial and not covered.issuperset(members(place)):
+                continue
+            inside = {found for node in members(place) for found in holders.get(node, ())}
+            whole = {node for column, node in inside if len(classes[column]) == 1}
+            for column, node in inside:
+                counted_by = (ontology.ancestors(node) & whole) - {self.scores.columns[column]}
+                if not (self.scored and counted_by):
+                    shares[row, column] += 1
+        return shares / [len(nodes) for nodes in classes]

@@ -1,0 +1,106 @@
+"""`Answer`: what a reader makes of one protein's result, and how answers become `Evidence`."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from fuseloc.connectors.external.merging import fill_gaps
+from fuseloc.data.errors import InputError, some
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.files import read_lines
+from fuseloc.data.tables import plain, read_rows
+
+log = logging.getLogger(__name__)
+Scores = Mapping[str, float]  # from 0 to 1, by the tool's own class names
+Places = Callable[[Sequence[str]], list[str]]  # the place for each class name; "" for one that says nothing
+HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
+NUMBER = r"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
+
+
+class Answer(NamedTuple):
+    line: int
+    id: str = ""
+    scores: Scores | None = None  # None if the line cannot be read; empty if the tool made no call
+
+    @property
+    def readable(self) -> bool:
+        return bool(self.id) and self.scores is not None and all(0 <= s <= HIGHEST_SCORE for s in self.scores.values())
+
+
+def number(text: str) -> float:
+    """A score, with a decimal comma understood. What is no number is NaN, and makes its answer unreadable."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return float("nan")
+
+
+def distribution(scores: Scores) -> Scores | None:
+    """The scores, if they add up to 1 but for rounding. They do not in a record that was cut short."""
+    return scores if abs(sum(scores.values()) - 1) < 0.06 else None
+
+
+def text_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The number and stripped text of each line that is not blank. A spreadsheet's cells are joined by tabs."""
+    if path.suffix.lower() == ".xlsx":
+        return ((line, "\t".join(cells).strip()) for line, cells in read_rows(path))
+    return ((line, stripped) for line, text in read_lines(path) if (stripped := text.strip().lstrip("\ufeff")))
+
+
+def column_answers(path: Path, id_column: str, classes: Iterable[str]) -> Iterator[Answer]:
+    """The answers in a table that has a column of scores for each class. Tables may follow one another."""
+    wanted = {plain(name): name for name in classes}
+    columns: dict[str, int] = {}
+    id_at = 0
+    for line, cells in read_rows(path):
+        if id_column in map(plain, cells[:2]):
+            names = list(map(plain, cells))
+            id_at, columns = names.index(id_column), {wanted[n]: at for at, n in enumerate(names) if n in wanted}
+        elif columns and not cells[0].startswith("#"):
+            whole = len(cells) > max(columns.values())
+            yield (
+                Answer(line, cells[id_at], {n: number(cells[at]) for n, at in columns.items()})
+                if whole
+                else Answer(line)
+            )
+
+
+def evidence_from(
+    path: Path, predictor: str, answers: Iterable[Answer], places: Places, *, scored: bool, partial: bool
+) -> Evidence:
+    """One file's answers. A few bad lines are skipped, and so is an id with two different results."""
+    found: dict[str, Scores] = {}
+    bad, conflicts, good = [], {}, 0
+    for answer in answers:
+        if answer.scores is None or not answer.readable:
+            bad.append(answer.line)
+            continue
+        good += 1
+        if found.setdefault(answer.id, answer.scores) != answer.scores:
+            conflicts.setdefault(answer.id, answer.line)
+    if bad and len(bad) >= good:
+        raise InputError(path, f"cannot be read as results of {predictor}, with scores from 0 to 1", bad[0])
+    if bad:
+        log.warning("%s: skipped %d unreadable results, on lines %s.", path, len(bad), some(bad))
+    if conflicts:
+        problem = f"has different results under one id ({some(conflicts)}); were the names cut short?"
+        if len(conflicts) == len(found):
+            raise InputError(path, f"{problem} Run the tool again with short, distinct ids", min(conflicts.values()))
+        log.warning("%s %s These get no call.", path, problem)
+    if not found:
+        raise InputError(path, "holds no predictions")
+    scores = score_table({name: row for name, row in found.items() if name not in conflicts}, places, scored)
+    reasons = dict.fromkeys((name for name in found if name not in scores.index), "it made no call")
+    reasons |= dict.fromkeys(conflicts, "its results have this id twice, with different scores")
+    return Evidence(predictor, scores, scored, reasons, partial=partial)
+
+
+def score_table(found: Mapping[str, Scores], places: Places, scored: bool) -> pd.DataFrame:
+    """Scores by protein and place. Classes that mean the same place add up."""
+    by_class = pd.DataFrame(list(found.values()), index=pd.Index(list(found), dtype=object), dtype=float)
+    meant = pd.Series(places(list(by_class.columns)), by_class.columns, dtype=object)
+    columns = {p: by_class.loc[:, meant == p].sum(axis=1, min_count=1) for p in sorted(set(meant) - {""})}
+    return fill_gaps(pd.DataFrame(columns, by_class.index, dtype=float).dropna(how="all"), scored).clip(upper=1)

@@ -1,0 +1,69 @@
+"""What the class names in a result file mean: by `--class-map`, by the tool's own use, or by common use."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fuseloc.connectors.external.tool import Tool
+from fuseloc.data.errors import InputError, some
+from fuseloc.data.files import FilePath
+from fuseloc.data.locations import Scheme
+from fuseloc.data.ontology import Ontology, place_of
+from fuseloc.data.tables import plain, read_rows
+
+ClassMap = FilePath | Mapping[str, str] | None
+NO_CALL = frozenset({"", "na", "nan", "none", "null", "unknown", "nocall", "noprediction"})
+
+
+@dataclass
+class ClassNames:
+    ontology: Ontology
+    scheme: Scheme
+    mapped: dict[str, str] = field(default_factory=dict)  # the user's own meanings, by plain name
+
+    def place(self, name: str, tool: Tool | None = None) -> str | None:
+        """The place that a name means; "" if it means no call, and None if it is unknown."""
+        own = {plain(known): place for known, place in tool.classes.items()} if tool else {}
+        for meanings in (self.mapped, own):
+            if plain(name) in meanings:
+                return meanings[plain(name)]
+        if plain(name) in NO_CALL:
+            return ""
+        if place := self.scheme.place_named(name, self.ontology):
+            return place if self.ontology.is_component(place) else ""
+        parts = [self.place(part, tool) for part in re.split(r"[_/]| or ", name) if part != name]
+        return place_of(filter(None, parts)) if parts and all(parts) else None  # a pair, such as cyto_nucl
+
+    def places(self, names: Sequence[str], path: Path, tool: Tool | None = None) -> list[str]:
+        found = [self.place(name, tool) for name in names]
+        if unknown := [repr(name) for name, place in zip(names, found, strict=True) if place is None]:
+            raise InputError(
+                path,
+                f"has unknown class names: {some(sorted(unknown), 20)}. Say what they mean with --class-map FILE "
+                "(on each row, the name and then a location, a GO id or 'none')",
+            )
+        return [place or "" for place in found]
+
+
+def load_class_names(ontology: Ontology, scheme: Scheme, class_map: ClassMap) -> ClassNames:
+    """With `class_map`'s rows: a name, then the locations or GO ids that it covers, or `none`."""
+    common = ClassNames(ontology, scheme)
+    if class_map is None:
+        return common
+    if isinstance(class_map, Mapping):
+        path, rows = "class_map", [(line, list(row)) for line, row in enumerate(class_map.items(), 1)]
+    else:
+        path, rows = str(class_map), [row for row in read_rows(class_map) if not row[1][0].startswith("#")]
+    mapped: dict[str, str] = {}
+    for line, (name, *cells) in rows:
+        parts = [part.strip() for cell in cells for part in re.split(r"[;|]", cell) if part.strip()]
+        places = [common.place(part) for part in parts]
+        if not places or None in places:
+            if not mapped and line != rows[-1][0]:
+                continue  # a title or header; if it was neither, its class is reported as unknown
+            raise InputError(path, f"{name!r} needs a known location, a GO id or 'none' beside it", line)
+        place = place_of(filter(None, places))
+        if mapped.setdefault(plain(name), place) != place:
+            raise InputError(path, f"{name!r} has another meaning on an earlier line", line)
+    return ClassNames(ontology, scheme, mapped)

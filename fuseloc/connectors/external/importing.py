@@ -1,0 +1,57 @@
+"""`--predictions`: recognises each file by its content, and reads it."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from fuseloc.connectors.external.answers import evidence_from, text_lines
+from fuseloc.connectors.external.class_names import ClassMap, load_class_names
+from fuseloc.connectors.external.plain_tables import PlainTable
+from fuseloc.connectors.external.tool import Tool, all_tools
+from fuseloc.data.errors import FuselocError, InputError, some
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.files import FilePath
+from fuseloc.data.locations import Scheme
+from fuseloc.data.ontology import Ontology
+
+_LINES_LOOKED_AT, _CHARACTERS_LOOKED_AT = 200, 2000
+
+
+def _author(path: Path) -> Tool | None:
+    start = "\n".join(text[:_CHARACTERS_LOOKED_AT] for _, text in islice(text_lines(path), _LINES_LOOKED_AT))
+    if not start:
+        raise InputError(path, "holds no predictions: it is empty")
+    tool = next((tool for tool in all_tools().values() if tool.wrote(start)), None)
+    if not tool and start.startswith((">", "<", "!gaf")):
+        raise InputError(path, "is no localizer's result file or table of calls; see `fuseloc predictors`")
+    return tool
+
+
+def read_predictions(
+    paths: Iterable[FilePath],
+    ontology: Ontology,
+    scheme: Scheme,
+    *,
+    columns: Sequence[str] | None = None,
+    class_map: ClassMap = None,
+) -> list[tuple[Path, Evidence]]:
+    """Each predictor in each file, with ids as the file writes them.
+
+    `columns` picks the predictors of plain tables, and `class_map` says what unknown class names mean.
+    """
+    names = load_class_names(ontology, scheme, class_map)
+    found, absent = [], list(columns or ())
+    for path in map(Path, paths):
+        tool = _author(path)
+        if tool and tool.read:
+            places = partial(names.places, path=path, tool=tool)
+            evidence = evidence_from(path, tool.name, tool.read(path), places, scored=tool.scored, partial=tool.partial)
+            found.append((path, evidence))
+        else:
+            table = PlainTable(path, names)
+            found += [(path, evidence) for evidence in table.evidence(columns or ())]
+            absent = [column for column in absent if not table.has(column)]
+    if absent:
+        raise FuselocError(f"--columns names {some(absent)}, which no table given to --predictions has")
+    return found

@@ -1,0 +1,205 @@
+"""Anyone's table of ids with class names or GO ids: wide or long, with or without scores."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fuseloc.connectors.external.answers import HIGHEST_SCORE, Answer, evidence_from
+from fuseloc.connectors.external.class_names import NO_CALL, ClassNames
+from fuseloc.connectors.external.tool import all_tools, tool_named
+from fuseloc.data.errors import InputError, some
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.location_names import GO_ID
+from fuseloc.data.tables import plain, read_numbers, read_table
+
+log = logging.getLogger(__name__)
+
+# What headers call things, once they are `plain`.
+_ID = re.compile(r"(protein|seq|sequence|query|uniprot|gene)?(ids?|identifier|accession)|protein|orf|entry|query")
+_NAME = re.compile(r"(protein|seq|sequence|gene)?name|gene|symbol")
+_CALL = re.compile(
+    r"(predicted|subcellular)*(locations?|locali[sz]ations?|compartments?|class|predictions?|calls?)|go(ids?|terms?)*|term"
+)
+_SCORE = re.compile(r"score|prob|(posterior)?probability|posterior|confidence|percent(age)?")
+_PREDICTOR = re.compile(r"predictor|tool|method")
+_NEVER_A_PREDICTOR = re.compile(r"truth|folds?|labels?|known|notes?|cluster|(true|actual|known|experimental).*")
+
+
+class PlainTable:
+    """A table whose predictors are columns of calls, groups of `predictor:Location` scores, or the file itself."""
+
+    def __init__(self, path: Path, names: ClassNames) -> None:
+        self.path, self.names = path, names
+        table = self._with_header(read_table(path, lambda cells: any(_ID.fullmatch(plain(c)) for c in cells[:2])))
+        if table.empty or table.shape[1] < 2:
+            raise InputError(path, "holds no predictions: a table needs ids, and calls or scores beside them")
+        key = _column(table, _ID) or _column(table, _NAME) or table.columns[0]
+        self.ids, self.table = table[key], table.drop(columns=key)
+        self.groups: dict[str, dict[str, str]] = {}  # by predictor and location: the column of scores
+        for column in self.table.columns:
+            predictor, colon, location = column.partition(":")
+            if colon and not GO_ID.match(column):
+                self.groups.setdefault(predictor.strip(), {})[location.strip()] = column
+        grouped = {column for group in self.groups.values() for column in group.values()}
+        self.columns = [c for c in dict.fromkeys([*self.table.columns, *self.groups]) if c not in grouped]
+
+    def _with_header(self, table: pd.DataFrame) -> pd.DataFrame:
+        """In a list with no header, what was taken for one is the first protein."""
+        first = list(table.columns)
+        if len(first) not in (2, 3) or _ID.fullmatch(plain(first[0])) or not self.names.place(first[1]):
+            return table
+        if len(table) and _numeric(table[first[1]]):
+            return table
+        above = pd.DataFrame([first], [table.index[0] - 1 if len(table) else 1], first, dtype=object)
+        return pd.concat([above, table]).set_axis(["id", "location", "score"][: len(first)], axis=1)
+
+    def has(self, column: str) -> bool:
+        return bool(self._named([column]))
+
+    def _named(self, wanted: Sequence[str]) -> list[str]:
+        names = set(map(plain, wanted))
+        return [column for column in self.columns if plain(column) in names or tool_named(column) in names]
+
+    def evidence(self, wanted: Sequence[str]) -> list[Evidence]:
+        chosen = self._named(wanted) or [column for column in self.columns if tool_named(column)]
+        if not chosen:
+            usable = [column for column in self.columns if not _NEVER_A_PREDICTOR.fullmatch(plain(column))]
+            located = [column for column in usable if column in self.table and self.names.place(column)]
+            if located and all(_numeric(self.table[column]) for column in located):
+                return [self._from_scores(self._file_name(), {c: c for c in self._score_columns(usable, located)})]
+            chosen = self._holding_calls(usable)
+        if others := [column for column in self.columns if column not in chosen and not _is_detail(column)]:
+            log.info("%s: not used, unless --columns names them: %s.", self.path, some(others, 20))
+        filled = [column for column in chosen if column in self.groups or _has_calls(self.table[column])]
+        if not filled:
+            raise InputError(self.path, "holds no predictions: no column has calls or scores")
+        return [evidence for column in filled for evidence in self._from_column(column, alone=len(chosen) == 1)]
+
+    def _score_columns(self, usable: list[str], located: list[str]) -> list[str]:
+        """Other columns of scores are classes too, whose names have to be explained."""
+        return [
+            column
+            for column in usable
+            if column in located
+            or (not _is_detail(column) and _numeric(self.table[column]) and self._numbers(column).max() <= 1)
+        ]
+
+    def _holding_calls(self, usable: list[str]) -> list[str]:
+        """The predictors of a table that names no known tool."""
+        if generic := [column for column in usable if _CALL.fullmatch(plain(column))]:
+            return generic[:1]
+        texts = [column for column in usable if column not in self.groups and not _numeric(self.table[column])]
+        located = [c for c in texts if any(map(self.names.place, self._classes(self.table[c].iloc[:200])))]
+        return [column for column in usable if column in self.groups or column in located] or texts[:1]
+
+    def _from_column(self, column: str, alone: bool) -> Iterator[Evidence]:
+        if column in self.groups:
+            yield self._from_scores(_predictor_name(column), self.groups[column])
+            return
+        score = _column(self.table, _SCORE) if alone else None
+        by_predictor = _column(self.table, _PREDICTOR) if alone else None
+        if by_predictor:
+            for name, rows in self.table.groupby(self.table[by_predictor].map(cache(_predictor_name))):
+                yield self._from_calls(str(name) or self._file_name(), rows[column], score)
+        else:
+            name = self._file_name() if alone and _CALL.fullmatch(plain(column)) else _predictor_name(column)
+            yield self._from_calls(name, self.table[column], score)
+
+    def _file_name(self) -> str:
+        stem = self.path.name.lstrip(".").split(".")[0]
+        return next(filter(None, map(tool_named, [stem, *re.split(r"[\W_]+", stem)])), _predictor_name(stem))
+
+    def _classes(self, cells: pd.Series) -> set[str]:
+        return {name for cell in cells.unique() for name in self._split(cell)}
+
+    def _split(self, cell: str) -> list[str]:
+        """The calls in one cell. A comma may also be part of a name."""
+        names = []
+        for part in re.split(r"[;|]", cell):
+            whole = len(GO_ID.findall(part)) < 2 and self.names.place(part.strip()) is not None
+            names += (
+                [part]
+                if whole
+                else GO_ID.findall(part) and [f"GO:{n}" for n in GO_ID.findall(part)] or re.split(r",| and ", part)
+            )
+        return [name.strip() for name in names if name.strip()]
+
+    def _numbers(self, column: str) -> pd.Series:
+        cells = self.table[column]
+        if "%" in column or "percent" in plain(column) or "%" in "".join(cells):
+            return read_numbers(self.path, cells.str.rstrip("% ")) / 100
+        return read_numbers(self.path, cells)
+
+    def _scores(self, column: str) -> pd.Series:
+        scores = self._numbers(column)
+        if len(outside := scores[(scores < 0) | (scores > HIGHEST_SCORE)]):
+            problem = (
+                f"{outside.iloc[0]:g} in column {column!r} is not from 0 to 1; for percentages, add % to the header"
+            )
+            raise InputError(self.path, problem, outside.index[0])
+        return scores
+
+    def _from_scores(self, predictor: str, columns: dict[str, str]) -> Evidence:
+        # `collect` writes the scheme's names, which need not be the tool's: BaCelLo's Extracellular is wider.
+        values = np.column_stack([self._scores(column) for column in columns.values()]).tolist()
+        rows = ({name: s for name, s in zip(columns, row, strict=True) if s == s} for row in values)
+        own_names = all(name == column for name, column in columns.items())
+        return self._evidence(predictor, map(Answer, self.ids.index, self.ids, rows), True, own_names)
+
+    def _from_calls(self, predictor: str, cells: pd.Series, score_column: str | None) -> Evidence:
+        split = {cell: self._split(cell) for cell in cells.unique()}
+        scores = self._scores(score_column)[cells.index] if score_column else pd.Series(1.0, cells.index)
+        answers: dict[str, Answer] = {}
+        found: dict[str, dict[str, float]] = {}
+        for line, protein, cell, score in zip(cells.index, self.ids[cells.index], cells, scores, strict=True):
+            if protein not in found:
+                found[protein] = {}
+                answers[protein] = Answer(line, protein, found[protein])
+            for name in split[cell]:
+                if score == score:
+                    found[protein][name] = max(score, found[protein].get(name, 0))
+                elif plain(name) not in NO_CALL:
+                    raise InputError(self.path, f"the call has no score in column {score_column!r}", line)
+        return self._evidence(predictor, answers.values(), bool(score_column), own_names=True)
+
+    def _evidence(self, predictor: str, answers: Iterable[Answer], scored: bool, own_names: bool) -> Evidence:
+        tool = all_tools().get(predictor)
+        places = partial(self.names.places, path=self.path, tool=tool if own_names else None)
+        evidence = evidence_from(
+            self.path, predictor, answers, places, scored=scored, partial=bool(tool and tool.partial)
+        )
+        scores = evidence.scores
+        if scored:  # such tables often list the most specific term alone
+            ontology = self.names.ontology
+            inside = {outer: [c for c in scores.columns if outer in ontology.implied(c)] for outer in scores.columns}
+            scores = scores.assign(**{outer: scores[cs].max(axis=1) for outer, cs in inside.items() if len(cs) > 1})
+        elif tool:  # a class that it could have called, and did not, counts against
+            scores = scores.reindex(columns=sorted({*scores.columns, *tool.classes.values()} - {""}), fill_value=0.0)
+        return replace(evidence, scores=scores)
+
+
+def _column(table: pd.DataFrame, header: re.Pattern[str]) -> str | None:
+    return next((column for column in table.columns if header.fullmatch(plain(column))), None)
+
+
+def _is_detail(column: str) -> bool:
+    return bool(_SCORE.fullmatch(plain(column)) or _PREDICTOR.fullmatch(plain(column)))
+
+
+def _has_calls(cells: pd.Series) -> bool:
+    return any(plain(cell) not in NO_CALL for cell in cells.unique())
+
+
+def _numeric(cells: pd.Series) -> bool:
+    filled = [cell for cell in cells.iloc[:200] if plain(cell) not in NO_CALL]
+    return 2 * sum(bool(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)? ?%?", cell)) for cell in filled) > len(filled)
+
+
+def _predictor_name(column: str) -> str:
+    return tool_named(column) or re.sub(r"[^\w.+]+", "-", column.lower()).strip("-")

@@ -1,0 +1,1 @@
+"""One file for each localizer. Every `Tool` that a file here defines is found by itself."""

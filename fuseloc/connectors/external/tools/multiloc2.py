@@ -1,0 +1,64 @@
+"""MultiLoc2 (Blum et al. 2009), and SherLoc2 (Briesemeister et al. 2009), which is built on it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from fuseloc.connectors.external.answers import Answer, distribution, number, text_lines
+from fuseloc.connectors.external.local import Job, LocalProgram
+from fuseloc.connectors.external.runner import STANDARD_LETTERS
+from fuseloc.connectors.external.tool import Tool
+from fuseloc.data import location_names as at
+from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
+
+_CLASSES = {
+    "cytoplasmic": CYTOPLASM,
+    "nuclear": at.NUCLEUS,
+    "mitochondrial": at.MITOCHONDRION,
+    "chloroplast": at.PLASTID,
+    "secretory pathway": at.SECRETORY,
+    "extracellular": EXTRACELLULAR,
+    "plasma membrane": at.CELL_MEMBRANE,
+    "peroxisomal": at.PEROXISOME,
+    "ER": at.ER,
+    "Golgi apparatus": at.GOLGI,
+    "lysosomal": at.VACUOLE,
+    "vacuolar": at.VACUOLE,
+}
+_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z ]*): *(\d+(?:[.,]\d+)?(?:e-\d+)?)')
+_PREAMBLE = re.compile(r"\W*(\w+ Prediction Result|predictor =|origin =|$)", re.IGNORECASE)
+
+
+def read(path: Path) -> Iterator[Answer]:
+    started = False
+    for line, text in text_lines(path):
+        if _PREAMBLE.match(text):
+            started = True
+        elif started:
+            name, *cells = _SCORE.split(text)
+            scores = dict(zip(cells[::3], map(number, cells[1::3]), strict=True))
+            yield Answer(line, name.strip('" '), distribution(scores))
+
+
+def _arguments(job: Job) -> list[str]:
+    origin = "fungal" if job.kingdom == "fungi" else job.kingdom
+    return [f"-fasta={job.fasta}", f"-origin={origin}", "-predictor=HighRes", f"-result={job.output}"]
+
+
+MULTILOC2 = Tool(
+    title="MultiLoc2",
+    classes=_CLASSES,
+    signature="MultiLoc2 Prediction Result",
+    read=read,
+    local=LocalProgram(
+        program="multiloc2_prediction.py",
+        arguments=_arguments,
+        python2=True,
+        parallel=False,  # copies share temporary files, and one then gives wrong scores with no error
+        environment={"BLAST_USAGE_REPORT": "false"},
+        batch_size=20,
+        shortest=20,
+        letters=STANDARD_LETTERS + "X",
+    ),
+)
+SHERLOC2 = Tool(title="SherLoc2", classes=_CLASSES, signature="SherLoc2 Prediction Result", read=read)

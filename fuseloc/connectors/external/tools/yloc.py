@@ -1,0 +1,3 @@
+from fuseloc.connectors.external.tool import Tool
+
+YLOC = Tool(title="YLoc", classes={})
