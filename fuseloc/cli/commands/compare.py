@@ -1,0 +1,27 @@
+from fuseloc.cli import options, table_options
+from fuseloc.cli.terminal import terminal
+
+
+def compare(
+    table: table_options.Table,
+    output: options.OutputFolder,
+    truth: table_options.Truth = "truth",
+    columns: options.Columns = None,
+    seed: table_options.Seed = 0,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Compare ensemble schemes and single predictors on a table of calls."""
+    import fuseloc
+    from fuseloc.data.outputs import check_output
+    from fuseloc.report.comparison import FILES, save_comparison
+
+    with terminal(quiet) as progress:
+        check_output(output, FILES, [table])
+        comparison = fuseloc.compare(
+            table, truth, columns=options.listed(columns), seed=seed, jobs=jobs, progress=progress
+        )
+        save_comparison(comparison, output, table)
+    if not quiet:
+        print(comparison.schemes.loc[:, :"coverage"].to_string(index=False, float_format="%.3f"))
+        print(f"\n{comparison.recommendation}\nReport: {output / 'report.html'}")

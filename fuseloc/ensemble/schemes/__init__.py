@@ -1,0 +1,35 @@
+"""The ensemble schemes: scikit-learn classifiers over a table of predictors' calls."""
+
+from sklearn.base import clone
+
+from fuseloc.data.errors import FuselocError
+from fuseloc.data.tables import plain
+from fuseloc.ensemble.schemes.base import CallClassifier
+from fuseloc.ensemble.schemes.cascade import Cascade
+from fuseloc.ensemble.schemes.lda import LinearDiscriminant
+from fuseloc.ensemble.schemes.logistic import Logistic
+from fuseloc.ensemble.schemes.naive_bayes import NaiveBayes
+from fuseloc.ensemble.schemes.tree import DecisionTree
+from fuseloc.ensemble.schemes.voting import Voting
+
+__all__ = ["CallClassifier", "Cascade", "DecisionTree", "LinearDiscriminant", "Logistic", "NaiveBayes", "Voting"]
+
+ON_SCORES = "logistic-scores"
+SCHEMES: dict[str, CallClassifier] = {
+    "majority-vote": Voting(),
+    "weighted-vote": Voting(weighted=True),
+    "lda": LinearDiscriminant(),
+    "naive-bayes": NaiveBayes(),
+    "decision-tree": DecisionTree(),
+    "cascade": Cascade(),
+    "logistic": Logistic(),
+    ON_SCORES: Logistic(scores=True),
+}
+
+
+def scheme_named(name: str) -> tuple[str, CallClassifier]:
+    """A scheme's own spelling of its name, and a new estimator."""
+    for known, scheme in SCHEMES.items():
+        if plain(known) == plain(name):
+            return known, clone(scheme)
+    raise FuselocError(f"there is no scheme {name!r}; choose from {', '.join(SCHEMES)}")

@@ -1,0 +1,107 @@
+"""Logistic regression over the calls, or over the scores behind them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from fuseloc.ensemble.schemes.base import CallClassifier, Shares, Verdict
+from fuseloc.ensemble.schemes.softmax import Array, Softmax
+from fuseloc.selection.calls import Calls, Codes, Subset
+
+_WEAKEST_RIDGE = 1e-8  # Weka's
+_TIE = 1e-5  # in log odds: more than the solver leaves unsettled
+
+
+def _principal_axes(features: Array) -> tuple[Array, Array]:
+    """The mean, and the directions in which the rows vary. Turning onto these changes no fit, and drops columns."""
+    mean = features.mean(axis=0)
+    spreads, axes = np.linalg.eigh((features - mean).T @ (features - mean))
+    return mean, axes[:, spreads > 1e-7]
+
+
+def _design(blocks: Sequence[Array]) -> Array:
+    return np.vstack([np.ones(len(blocks[0])), *(block.T for block in blocks)])
+
+
+def _all_logits(logits: Array) -> Array:
+    """Adds the last class, and gives ties to the first of the classes that tie."""
+    logits = np.concatenate([logits, np.zeros_like(logits[..., :1, :])], axis=-2)
+    best = logits.max(axis=-2, keepdims=True)
+    return np.where(logits > best - _TIE, best, logits)
+
+
+def _merged_rows(kinds: Sequence[Codes]) -> tuple[Codes, Codes]:
+    """One row for each combination of kinds, and the combination of each row."""
+    key = np.zeros_like(kinds[0])
+    for kind in kinds:
+        if key.max() > 2**40:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * (kind.max() + 1) + kind
+    _, examples, merged = np.unique(key, return_index=True, return_inverse=True)
+    return examples, merged
+
+
+class Logistic(CallClassifier):
+    """Multinomial logistic regression, the best scheme in Lin et al. 2012 (BMC Bioinformatics 13:157).
+
+    `C` is as in scikit-learn; `np.inf` is Weka's unpenalised fit. With `scores`, a predictor that has columns of
+    scores is read by their logarithms, in place of its bare call.
+    """
+
+    def __init__(self, C: float = 1.0, scores: bool = False) -> None:
+        self.C, self.scores = C, scores
+
+    def _features(self, calls: Calls) -> Iterator[Array]:
+        for predictor, scores in enumerate(calls.scores):
+            if self.scores and scores.size:
+                yield np.column_stack([np.log10(1 + 100 * np.nan_to_num(scores)), np.isnan(scores).all(axis=1)])
+            else:
+                yield calls.of([predictor]).indicators()
+
+    def _blocks(self, calls: Calls, axes: Sequence[tuple[Array, Array]]) -> list[Array]:
+        return [(block - mean) @ turn for block, (mean, turn) in zip(self._features(calls), axes, strict=True)]
+
+    def _problem(self, design: Array) -> Softmax:
+        if not self.C > 0:
+            raise ValueError(f"C must be above 0, not {self.C}")
+        return Softmax(design, max(1 / self.C, _WEAKEST_RIDGE))
+
+    def learn(self, calls: Calls, truth: Codes) -> None:
+        if calls.class_count < 2:
+            raise ValueError("the truth has only one class")
+        self.axes_ = [_principal_axes(block) for block in self._features(calls)]
+        self.weights_ = self._problem(_design(self._blocks(calls, self.axes_))).fit(np.eye(calls.class_count)[truth].T)
+
+    def shares(self, calls: Calls) -> Shares:
+        return softmax(_all_logits(self.weights_ @ _design(self._blocks(calls, self.axes_))).T, axis=1)
+
+    def effort(self, calls: Calls) -> float:
+        weights = (calls.class_count - 1) * calls.predictor_count * len(calls.labels)
+        return 2e-4 + 2e-9 * len(calls) * weights * (1 + weights / 200)
+
+    def cross_validate(self, calls: Calls, truth: Codes, folds: Codes, subsets: Sequence[Subset]) -> Iterator[Verdict]:
+        """Rows with the same calls are merged, and each subset starts from the weights of the one before."""
+        blocks = self._blocks(calls, [_principal_axes(block) for block in self._features(calls)])
+        kinds = [
+            np.unique(np.nan_to_num(scores, nan=-1), axis=0, return_inverse=True)[1].ravel()
+            if self.scores and scores.size
+            else said + 1
+            for scores, said in zip(calls.scores, calls.codes.T, strict=True)
+        ]
+        edges = np.cumsum([1, *(block.shape[1] for block in blocks)])
+        fold_count, classes = folds.max() + 1, calls.class_count
+        latest = np.zeros((classes - 1, edges[-1]))
+        for subset in subsets:
+            examples, merged = _merged_rows([kinds[i] for i in subset])
+            cells = (folds * classes + truth) * len(examples) + merged
+            tested = np.bincount(cells, minlength=fold_count * classes * len(examples)).reshape(fold_count, classes, -1)
+            counts = (tested.sum(axis=0) - tested).astype(float)
+            columns = np.concatenate([[0], *(np.arange(edges[i], edges[i + 1]) for i in subset)])
+            problem = self._problem(_design([blocks[i][examples] for i in subset]))
+            weights, overall = problem.fit_folds(counts, latest[:, columns])
+            latest[:] = 0
+            latest[:, columns] = overall
+            called = _all_logits(problem.logits(weights)).argmax(axis=1)
+            right = np.take_along_axis(counts, called[:, None], axis=1).sum(axis=(1, 2))
+            yield called[folds, merged], right / counts.sum(axis=(1, 2))
