@@ -3,21 +3,22 @@
 import base64
 import hashlib
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_environment
 from markupsafe import Markup
 
 from fuseloc import __version__
+from fuseloc.report.style import FONT, GREY, INK, PALETTE
 
 REPORT = "report.html"
 
 
-def asset(name: str) -> Markup:
-    """One of our own style sheets or scripts, to put inside a page."""
-    return Markup((files("fuseloc.report") / "templates" / name).read_text(encoding="utf-8"))
+@pass_environment
+def _asset(templates: Any, name: str) -> Markup:
+    """One of our own style sheets, scripts or drawings, as it is."""
+    return Markup(templates.loader.get_source(templates, name)[0])
 
 
 def _base64(content: bytes) -> str:
@@ -35,7 +36,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(asset=asset, version=__version__)
+    templates.globals.update(asset=_asset, version=__version__, font=FONT, ink=INK, grey=GREY, palette=PALETTE)
     templates.filters.update(
         svg_address=lambda svg: f"data:image/svg+xml;base64,{_base64(svg.encode())}",
         sha256=lambda text: _base64(hashlib.sha256(text.encode()).digest()),

@@ -10,6 +10,18 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442")
 GREY = "#8a939c"
+INK = "#1b2530"
+FONT = "Helvetica, Arial, sans-serif"
+_RAMP = ((247, 251, 255), (198, 219, 239), (126, 184, 220), (43, 120, 186), (8, 69, 126))  # one hue, light to dark
+
+
+def _shade(percent: int) -> tuple[str, str]:
+    step = min(percent // 25, 3)
+    mixed = (round(a + (b - a) * (percent / 25 - step)) for a, b in zip(*_RAMP[step : step + 2], strict=True))
+    return f"#{bytes(mixed).hex()}", "#fff" if percent >= 72 else "#000"
+
+
+SHADES = [_shade(percent) for percent in range(101)]  # a probability's colour, and that of text on it
 
 _SVG_SETTINGS: Any = {
     "svg.hashsalt": "fuseloc",  # the same ids in every run

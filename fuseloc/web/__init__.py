@@ -1,0 +1,1 @@
+"""The web server, which needs the `web` extra."""
