@@ -13,13 +13,15 @@ Codes = NDArray[np.uint8]
 # The ten-letter alphabet of Murphy et al. 2000: a seed survives conservative changes.
 _GROUPS = ("LVIM", "C", "A", "G", "ST", "P", "FYW", "EDNQ", "KR", "H")
 _GROUP_OF = np.array([next(n for n, group in enumerate(_GROUPS) if residue in group) for residue in RESIDUES])
-_SEED_OFFSETS = (0, 1, 3, 6, 7, 9, 12)
-# A seed has five letters, and one more past each of these counts of residues, which keeps chance matches few.
-_LONGER_SEEDS_FROM = (16_000_000, 50_000_000)
+_GROUP_BITS = -np.log2([0.23, 0.02, 0.07, 0.06, 0.14, 0.05, 0.09, 0.21, 0.11, 0.02])  # how rare each letter is
+# A seed takes letters until it is so rare that it has at most `_CHANCE_MATCHES`. Time is then linear in the residues.
+_SEED_OFFSETS = np.array([0, 1, 3, 6, 7, 9, 12, 14, 15, 18])
+_CHANCE_MATCHES, _LEAST_BITS = 600, 11.0
+_BUCKETS = 1_000_003
 _MOST_PER_SEED = 5000  # bounds the work on huge families
 _DROP = 16  # an extension ends when its score has fallen this far
 _LEAST_SEGMENT = 32  # chance segments rarely score this much
-_LEAST_TOTAL = 20  # of what a pair's segments score above that
+_LEAST_TOTAL = 25  # of what a pair's segments score above that
 _MOST_CANDIDATES = 32
 _WINDOW, _LEAST_ENTROPY = 14, 2.1  # residues, bits
 
@@ -50,9 +52,9 @@ class SeedIndex:
         self._substitutions = substitutions
         self._codes = np.concatenate(sequences)
         self._starts = np.cumsum([0, *map(len, sequences)])
-        letters = 5 + sum(len(self._codes) > size for size in _LONGER_SEEDS_FROM)
-        self._seeds = _seeds(self._codes, self._starts, np.array(_SEED_OFFSETS[:letters]))
-        self._occurrences = _occurrences(self._seeds, self._starts, len(_GROUPS) ** letters)
+        bits = max(_LEAST_BITS, np.log2(len(self._codes) / _CHANCE_MATCHES + 1))
+        self._seeds = _seeds(self._codes, self._starts, bits)
+        self._occurrences = _occurrences(self._seeds, self._starts)
 
     def candidates(self, query: int) -> NDArray[np.intp]:
         """The other sequences with the best gapless matches to one of them."""
@@ -62,25 +64,27 @@ class SeedIndex:
 
 
 @compiled
-def _seeds(codes: Codes, starts: NDArray, offsets: NDArray) -> NDArray[np.int32]:
-    """The seed that starts at each residue, or -1."""
+def _seeds(codes: Codes, starts: NDArray, bits: float) -> NDArray[np.int32]:
+    """The bucket of the seed that starts at each residue, or -1."""
     seeds = np.full(len(codes), -1, dtype=np.int32)
     for sequence in range(len(starts) - 1):
-        for at in range(starts[sequence], starts[sequence + 1] - offsets[-1]):
-            seed = 0
-            for offset in offsets:
-                if codes[at + offset] == UNKNOWN:
-                    seed = -1
+        for at in range(starts[sequence], starts[sequence + 1]):
+            seed, rarity = 1, 0.0
+            for offset in _SEED_OFFSETS:
+                if at + offset >= starts[sequence + 1] or codes[at + offset] == UNKNOWN:
                     break
-                seed = seed * len(_GROUPS) + _GROUP_OF[codes[at + offset]]
-            seeds[at] = seed
+                group = _GROUP_OF[codes[at + offset]]
+                seed, rarity = seed * len(_GROUPS) + group, rarity + _GROUP_BITS[group]
+                if rarity >= bits:
+                    seeds[at] = seed % _BUCKETS
+                    break
     return seeds
 
 
 @compiled
-def _occurrences(seeds: NDArray, starts: NDArray, kinds: int) -> tuple[NDArray, NDArray, NDArray]:
+def _occurrences(seeds: NDArray, starts: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     """Where each seed's list begins, and the sequences and positions in those lists."""
-    bounds = np.zeros(kinds + 1, dtype=np.int64)
+    bounds = np.zeros(_BUCKETS + 1, dtype=np.int64)
     for seed in seeds:
         if seed >= 0:
             bounds[seed + 1] += 1

@@ -22,14 +22,14 @@ CLUSTER_IDENTITY, CLUSTER_COVERAGE = 0.3, 0.5
 # `close` is whether the pair has the identity and coverage of a cluster.
 PAIR = np.dtype([("first", "<i4"), ("second", "<i4"), ("similarity", "<f4"), ("close", "?")])
 
-_SETTINGS = "1"  # names the cache: change it with anything that changes the hits
+_SETTINGS = "3"  # names the cache: change it with anything that changes the hits
 _ALIGNER = pyopal.Aligner("BLOSUM62", gap_open=12, gap_extend=1)  # BLAST's 11 and 1, as Opal counts them
 _LETTERS = RESIDUES + "X"
 _SUBSTITUTIONS = np.array([[_ALIGNER.scoring_matrix[a, b] for b in _LETTERS] for a in _LETTERS], dtype=np.int8)
 _LEAST_SCORE = 92  # 40 bits: an E-value near 0.001 in a yeast proteome
-_KEPT_AT_EACH_END = 1000  # alignment is quadratic in length, so a giant is known by its ends
+_KEPT_AT_EACH_END = 750  # alignment is quadratic in length, so a giant is known by its ends
 # A pair's score over the larger self-score settles most cases of `close` without a slow traceback.
-_NEVER_CLOSE, _ALWAYS_CLOSE = 0.06, 0.5
+_NEVER_CLOSE, _ALWAYS_CLOSE = 0.08, 0.5
 _QUERIES_PER_TASK = 100
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import copy
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -44,6 +45,7 @@ class Material:
     jobs: int = 1
     progress: Progress = silent
     ready_hits: Hits | None = None  # of these proteins, or of any set that holds them
+    prepared: dict[str, Predictor] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def hits(self) -> Hits:
@@ -59,11 +61,13 @@ class Material:
 
 
 def make_predictor(name: str, material: Material) -> Predictor:
-    """A predictor with its label-free set-up done, so that fitting it again for each fold is cheap."""
+    """An unfitted predictor. Its label-free set-up is done once for the material, so each fit is cheap."""
     if name not in _PREDICTORS:
         raise FuselocError(f"there is no trainable predictor {name!r}; there are {', '.join(NAMES)}")
-    module, kind, _ = _PREDICTORS[name]
-    return getattr(import_module(f"{__name__}.{module}"), kind)(name, material)
+    if name not in material.prepared:
+        module, kind, _ = _PREDICTORS[name]
+        material.prepared[name] = getattr(import_module(f"{__name__}.{module}"), kind)(name, material)
+    return copy.copy(material.prepared[name])
 
 
 def __getattr__(name: str) -> type:

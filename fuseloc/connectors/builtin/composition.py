@@ -13,7 +13,7 @@ from fuseloc.connectors.builtin.ridge import RidgePredictor
 from fuseloc.features.composition import pair_composition, residue_composition
 
 _LANDMARKS = 512
-_PENALTY = 3.0
+_PENALTY = 5.0
 
 
 class CompositionSvm(RidgePredictor):

@@ -4,7 +4,7 @@ from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.ridge import RidgePredictor
 from fuseloc.data.errors import FuselocError
 
-_PENALTY = 1.0
+_PENALTY = 3.0
 
 
 class EmbeddingProbe(RidgePredictor):

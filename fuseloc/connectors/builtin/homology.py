@@ -8,7 +8,7 @@ from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.predictor import Floats, Predictor, Training
 
 _SHARPNESS = 2  # the power of a hit's similarity that is its weight
-_PRIOR_WEIGHT = 0.03
+_PRIOR_WEIGHT = 0.05  # of the base rate: that of a hit with a similarity of 0.22
 
 
 class Homology(Predictor):

@@ -51,6 +51,15 @@ class Training:
         """
         return ((self.outside_folds(self.values) + 0.5) / (self.counts + 1)).astype(np.float32)
 
+    @cached_property
+    def scales(self) -> Floats:
+        """By fold and place, what turns a least-squares estimate into standard deviations of the label.
+
+        A missing label adds nothing to such a fit, so the others are scaled up to stand for it.
+        """
+        looked_at = (self.counts + 1) / (self.outside_folds(self.labelled[:, None]) + 1)
+        return (1 / np.maximum(looked_at, 0.1) / np.sqrt(self.rates * (1 - self.rates))).astype(np.float32)
+
 
 class Predictor(ABC):
     """Probabilities for all proteins, none of which depends on the protein's own label.
@@ -59,6 +68,7 @@ class Predictor(ABC):
     """
 
     cross_fitted = False  # whether a row depends on no label of its whole fold
+    unreached = "no known protein in another fold"  # why a usable protein has no call
     links: csr_array | None = None  # the weight of each sequence as support for each other
 
     def __init__(self, name: str, material: Material) -> None:
@@ -72,8 +82,6 @@ class Predictor(ABC):
     def _unusable(self) -> tuple[NDArray[np.bool_], str]:
         """The proteins that no labels could give a call, and why."""
         return np.array([not sequence for sequence in self.material.proteins.sequences], dtype=bool), "no sequence"
-
-    unreached = "no known protein in another fold"  # why a usable protein has no call
 
     def fit(self, labels: Labels, places: Sequence[str], folds: NDArray[np.integer]) -> Self:
         """Takes labels from 0 to 1, or NaN, by protein and place, and a fold for every protein."""

@@ -38,12 +38,10 @@ class RidgePredictor(Predictor):
         totals = [sum(parts) for parts in zip(*by_fold, strict=True)]
         probabilities = np.empty_like(training.values)
         reached = np.zeros(len(probabilities), dtype=bool)
-        for rows, own, rates in zip(training.fold_rows, by_fold, training.rates, strict=True):
+        for rows, own, rates, scales in zip(training.fold_rows, by_fold, training.rates, training.scales, strict=True):
             gram, positive, looked = (total - part for total, part in zip(totals, own, strict=True))
-            count, looked = gram[-1, -1], looked[:, training.pattern_of]  # the last feature is 1
-            # A missing label adds nothing to the sums, and the others are scaled up to stand for it.
-            scale = _SLOPE * count / np.maximum(looked[-1], 0.1 * count + 1e-9) / np.sqrt(rates * (1 - rates))
-            targets = ((positive - looked * rates) * scale).astype(np.float32)
+            count = gram[-1, -1]  # the last feature is 1
+            targets = (_SLOPE * scales * (positive - rates * looked[:, training.pattern_of])).astype(np.float32)
             gram[np.diag_indices_from(gram)] += self._penalty
             weights = cho_solve(cho_factor(gram.astype(np.float32), check_finite=False), targets, check_finite=False)
             # Spread in the log odds draws the mean probability towards a half; the intercept undoes that.
