@@ -9,8 +9,8 @@ from benchmarks.chromium import PROGRAM, chromium
 PHONE = {"width": 375, "height": 700}
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="module", name="browser")
+def browser_fixture():
     if not PROGRAM:
         pytest.skip("Chromium is not on PATH")
     with chromium() as started:

@@ -14,15 +14,13 @@ from fuseloc.report.explain import explain
 from fuseloc.report.page import Section, write_page
 from fuseloc.report.proteome import FIGURES, write_proteome_report
 from fuseloc.report.style import SHADES, new_figure
-from tests.browser import browser, downloaded, fits_a_phone, watched  # noqa: F401
+from tests.browser import browser_fixture, downloaded, fits_a_phone, watched  # noqa: F401
 from tests.made_up_results import AWKWARD_IDS, IDS, write_results
-
-pytestmark = pytest.mark.usefixtures("browser")
 
 
 @pytest.fixture
-def opened(request):
-    return lambda folder, view="": watched(request.getfixturevalue("browser"), (folder / "report.html").as_uri() + view)
+def opened(browser):
+    return lambda folder, view="": watched(browser, (folder / "report.html").as_uri() + view)
 
 
 @pytest.fixture(scope="module")

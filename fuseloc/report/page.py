@@ -30,14 +30,14 @@ class Section:
 def _cell(value: Any) -> str:
     """
     >>> [_cell(value) for value in (0.85712, 0.00002, 0.0, 1234, True, None, "001")]
-    ['0.857', '2.0e-05', '0.000', '1,234', 'yes', '', '001']
+    ['0.857', '2e-05', '0.000', '1,234', 'yes', '', '001']
     """
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     if pd.api.types.is_bool(value):
         return "yes" if value else "no"
     if pd.api.types.is_float(value):
-        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:,.3f}"
+        return f"{value:.1g}" if 0 < abs(value) < 0.0005 else f"{value:,.3f}"
     return f"{value:,}" if pd.api.types.is_integer(value) else str(value)
 
 

@@ -20,7 +20,6 @@ from fuseloc.web.jobs import BusyError, Job, Jobs
 from fuseloc.web.limits import Limits
 from fuseloc.web.submission import receive
 
-EXAMPLE = files("fuseloc.web") / "example.fasta"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -61,7 +60,7 @@ def _errors_as_json(app: Flask, limits: Limits) -> None:
 def _form_page(limits: Limits) -> str:
     loaders = [PackageLoader("fuseloc.web"), PackageLoader("fuseloc.report")]
     form = environment().overlay(loader=ChoiceLoader(loaders)).get_template("form.html")
-    example = EXAMPLE.read_text(encoding="utf-8")
+    example = (files("fuseloc.web") / "example.fasta").read_text(encoding="utf-8")
     return form.render(title="Annotate proteins", organisms=ORGANISMS, schemes=SCHEMES, limits=limits, example=example)
 
 

@@ -1,7 +1,6 @@
 """Starts the server."""
 
 import logging
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -40,8 +39,8 @@ def serve(host: str = "127.0.0.1", port: int = 8000, allowed_hosts: Sequence[str
     """Serves until interrupted. `options` are `annotate`'s `model`, `preset`, `esm_dir` and `jobs`."""
     if not (find_spec("flask") and find_spec("waitress")):
         raise FuselocError("the server needs the web extra; in fuseloc's folder, run: pip install '.[web]'")
-    from fuseloc.web.app import EXAMPLE, LOOPBACK, create_app
-    from fuseloc.web.jobs import Job, Jobs
+    from fuseloc.web.app import LOOPBACK, create_app
+    from fuseloc.web.jobs import Jobs
     from fuseloc.web.worker import Worker
 
     limits = Limits()
@@ -49,10 +48,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000, allowed_hosts: Sequence[str
     with tempfile.TemporaryDirectory(prefix="fuseloc-jobs-", ignore_cleanup_errors=True) as folder:
         app = create_app(Jobs(Path(folder), worker, limits), [host, *allowed_hosts])
         with listening(app, host, port, limits) as (server, address):
-            # Any download and compiling happens now, and not in someone's job.
-            first = Job("", Path(folder) / "first", {"sequences": [str(EXAMPLE)]})
-            worker(first)
-            shutil.rmtree(first.folder)
+            worker.warm_up()
             if host not in LOOPBACK:
                 log.warning("There is no login: anyone who can reach this address can submit jobs.")
             print(f"Serving on {address} (Ctrl-C stops it, and deletes all jobs)", flush=True)

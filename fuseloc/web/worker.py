@@ -1,7 +1,9 @@
 """Runs one job: the same calls as `fuseloc annotate`, with the model already in memory."""
 
 import logging
+import random
 import re
+import tempfile
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -48,6 +50,13 @@ class Worker:
             raise FuselocError(_without_folders(str(error), job)) from error
         finally:
             log.removeHandler(warnings)
+
+    def warm_up(self) -> None:
+        """Annotates a sequence that no cache has, so that nobody's job waits for a download or for compiling."""
+        with tempfile.TemporaryDirectory() as folder:
+            fasta = Path(folder, "new.fasta")
+            fasta.write_text(">new\nM" + "".join(random.choices("DEFHIKLPQRSVWY", k=60)), encoding="utf-8")
+            self(Job("", Path(folder), {"sequences": [fasta]}))
 
     def _annotate(self, job: Job) -> None:
         def progress(task: str, done: int, total: int) -> None:
