@@ -54,6 +54,8 @@ class Annotations:
 
     def go_fact(self, line: int, go_id: str, aspect: str, code: str, qualifier: str, date: str = "") -> Fact | None:
         """What a GO annotation says, if it counts. `aspect` is C, P, F, or empty if the file does not say."""
+        if aspect == "F":
+            return None
         node = self.ontology.resolve(go_id)
         if term := self.ontology.terms.get(node or go_id):
             aspect = _ASPECTS.get(term.namespace, "F")

@@ -12,6 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 log = logging.getLogger(__name__)
+_NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PERM"))
 _KEYS_PER_QUERY = 900  # below the oldest SQLite limit on variables
 
 
@@ -34,14 +35,16 @@ class ResultCache:
     def _tolerating_faults(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.OperationalError) as error:
-            if not self._warned:
-                log.warning("Results are not cached in %s (%s); set FUSELOC_RESULT_CACHE.", self.path.parent, error)
-            self._warned = True
-        except sqlite3.DatabaseError:
-            log.warning("The cache file %s was damaged, and is started again.", self.path)
-            with suppress(OSError):
-                self.path.unlink()
+        except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+                if not self._warned:
+                    problem = "Results are not cached in %s (%s); set FUSELOC_RESULT_CACHE."
+                    log.warning(problem, self.path.parent, error)
+                self._warned = True
+            else:
+                log.warning("The cache file %s was damaged, and is started again.", self.path)
+                with suppress(OSError):
+                    self.path.unlink()
 
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -61,7 +64,7 @@ class ResultCache:
                 some = keys[start : start + _KEYS_PER_QUERY]
                 query = f"SELECT key, value, crc FROM results WHERE key IN ({','.join('?' * len(some))})"
                 for key, value, crc in database.execute(query, some):
-                    if isinstance(value, bytes) and zlib.crc32(key + value) == crc:
+                    if isinstance(key, bytes) and isinstance(value, bytes) and zlib.crc32(key + value) == crc:
                         found[key] = value
         return found
 

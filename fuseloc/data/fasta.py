@@ -53,7 +53,9 @@ def _records(path: FilePath, lines: Iterable[tuple[int, str]]) -> Iterator[tuple
 
 
 def _looks_like_dna(sequence: str) -> bool:
-    return len(sequence) >= _SHORTEST_DNA and len(sequence.translate(_NUCLEOTIDES)) < 0.05 * len(sequence)
+    if len(sequence) < _SHORTEST_DNA or len(sequence.translate(_NUCLEOTIDES)) >= 0.05 * len(sequence):
+        return False
+    return sum(base in sequence for base in "ACGTU") > 2  # poly-alanine and glycine-alanine repeats are protein
 
 
 def _protein(header: str, letters: str) -> Protein:

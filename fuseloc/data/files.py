@@ -14,11 +14,18 @@ from typing import IO
 from xopen import xopen
 
 from fuseloc.data.errors import FuselocError, InputError, some
-from fuseloc.data.limits import MAX_LINE_LENGTH, MAX_UNPACKED_BYTES
+from fuseloc.data.limits import MAX_LINE_LENGTH, MAX_LINES, MAX_UNPACKED_BYTES
 
 FilePath = str | PathLike[str]
 MemberChoice = Callable[[str], bool]
 STANDARD_INPUT = "-"
+_DAMAGED = "is damaged or cut short; download or copy it again"
+_BLOCK = 2**18
+
+
+def check_size(path: FilePath, unpacked: int) -> None:
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise InputError(path, f"is over the limit of {MAX_UNPACKED_BYTES >> 30} GB, unpacked")
 
 
 def _only_member(archive: zipfile.ZipFile, path: FilePath, wanted: MemberChoice | None) -> zipfile.ZipInfo:
@@ -28,6 +35,7 @@ def _only_member(archive: zipfile.ZipFile, path: FilePath, wanted: MemberChoice 
     if len(members) != 1:
         names = some((member.filename for member in members), 3)
         raise InputError(path, f"holds {len(members)} files ({names}); unpack it and name the one to read")
+    check_size(path, members[0].file_size)
     return members[0]
 
 
@@ -39,9 +47,10 @@ def reading(path: FilePath) -> Iterator[None]:
     except FuselocError:
         raise
     except OSError as error:
-        raise InputError(path, f"cannot be read: {error.strerror or error}") from error
+        problem = f"cannot be read: {error.strerror}" if error.strerror else f"{_DAMAGED} ({error})"
+        raise InputError(path, problem) from error
     except Exception as error:  # each decompressor has errors of its own, with no common base
-        raise InputError(path, f"is damaged or cut short; download or copy it again ({error})") from error
+        raise InputError(path, f"{_DAMAGED} ({error})") from error
 
 
 def _open_stored(stack: ExitStack, path: FilePath) -> IO[bytes]:
@@ -63,16 +72,22 @@ def read_lines(path: FilePath, member: MemberChoice | None = None) -> Iterator[t
     """
     with reading(path), ExitStack() as stack:
         text = io.TextIOWrapper(_open_bytes(stack, path, member), encoding="utf-8-sig", errors="replace")
-        size = 0
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
-            size += len(line)
-            if "\0" in line:
-                raise InputError(path, "is binary or UTF-16; save it as plain (UTF-8) text", number)
-            if len(line) == MAX_LINE_LENGTH:
+        size, number, rest = 0, 1, ""
+        while block := text.read(_BLOCK):
+            size += len(block)
+            if "\0" in block:
+                line = number + block.partition("\0")[0].count("\n")
+                raise InputError(path, "is binary or UTF-16; save it as plain (UTF-8) text", line)
+            *lines, rest = (rest + block).split("\n")
+            if len(lines[0] if lines else rest) > MAX_LINE_LENGTH:
                 raise InputError(path, f"the line is over the limit of {MAX_LINE_LENGTH:,} characters", number)
-            if size > MAX_UNPACKED_BYTES:
-                raise InputError(path, f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB")
-            yield number, line.rstrip("\n")
+            if number > MAX_LINES:
+                raise InputError(path, f"has more than the limit of {MAX_LINES:,} lines")
+            check_size(path, size)
+            yield from enumerate(lines, number)
+            number += len(lines)
+        if rest:
+            yield number, rest
 
 
 def ends_in_mid_line(path: FilePath) -> bool:
@@ -107,10 +122,9 @@ def spooled(path: FilePath) -> Iterator[Path]:
     with stand_in("standard input" if from_stdin else path) as copy:
         with reading(copy), ExitStack() as stack, copy.open("wb") as file:
             source = _open_stored(stack, path)
-            while block := source.read(2**20):
+            while block := source.read(_BLOCK):
                 file.write(block)
-                if file.tell() > MAX_UNPACKED_BYTES:
-                    raise InputError(copy, f"is over the limit of {MAX_UNPACKED_BYTES >> 30} GB")
+                check_size(copy, file.tell())
         yield copy
 
 

@@ -11,6 +11,7 @@ from fuseloc.data.location_names import GO_ID
 from fuseloc.data.tables import Row
 
 _WIDTH = 15  # the last two of the 17 columns are optional
+_NOT_PROTEIN = re.compile("rna|complex", re.IGNORECASE)
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 
 
@@ -51,6 +52,8 @@ def read_gaf(found: Annotations, rows: Iterable[Row], species: Species) -> None:
             found.bad.add(line, "the row lacks its id, GO id or evidence code")
             continue
         described[object_id].add((cells[0], cells[2], cells[10], cells[12], *cells[16:17]))
+        if _NOT_PROTEIN.search(cells[11]):
+            continue
         date = "".join(day.groups()) if (day := _DATE.match(cells[13])) else ""
         if fact := found.go_fact(line, f"GO:{term[1]}", cells[8].upper(), code, cells[3], date):
             facts[object_id].add(fact)

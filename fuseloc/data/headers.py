@@ -30,6 +30,8 @@ def piped_ids(name: str) -> list[str]:
     >>> piped_ids("sp|P04637|P53_HUMAN"), piped_ids("gi|4504|ref|NP_000537.3|"), piped_ids("contig|7")
     (['P04637', 'P53_HUMAN'], ['NP_000537.3'], [])
     """
+    if "|" not in name:
+        return []
     parts = name.split("|")
     start = next((place for place, part in enumerate(parts) if part.lower() in _DATABASES), len(parts))
     return [part for part in parts[start + 1 :] if part]

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fuseloc.data.errors import InputError
 from fuseloc.data.files import FilePath
+from fuseloc.data.headers import piped_ids
 from fuseloc.data.identifiers import Names
 from fuseloc.data.matches import BadRows
 from fuseloc.data.tables import Row, below_header, peek, plain, read_rows
@@ -14,7 +15,7 @@ from fuseloc.data.tables import Row, below_header, peek, plain, read_rows
 # Column names, without case or punctuation.
 ID_COLUMN = re.compile(
     r"id|ids|y?orf(name)?|entry|acc|accession|identifier|(systematic|feature)name|locus(tag)?|protein|"
-    r"(protein|gene|seq|sequence|sgd|dbobject)(stable)?id|(uniprot|ensembl|entrez|refseq).*"
+    r"(protein|gene|seq|sequence|sgd|dbobject)(stable)?id|(uniprot|ensembl|entrez|refseq)[a-z]*"
 )
 SYMBOL_COLUMN = re.compile(r"name|gene|(gene|entry|standard)name|genenames(primary|orderedlocus|orf)|.*symbol")
 _SYNONYM_COLUMN = re.compile(r".*(synonym|alias|prev).*")
@@ -32,7 +33,9 @@ class IdTable:
 
 
 def is_name_column(title: str) -> bool:
-    return any(kind.fullmatch(plain(title)) for kind in (ID_COLUMN, SYMBOL_COLUMN)) or plain(title) == "genenames"
+    return (
+        any(kind.fullmatch(plain(title)) for kind in (ID_COLUMN, SYMBOL_COLUMN)) or plain(title) == _UNIPROT_GENE_NAMES
+    )
 
 
 class NameColumns:
@@ -48,10 +51,10 @@ class NameColumns:
         self._ids = sorted(titled.union(ids).difference(self._symbols, self._synonyms, self._gene_names))
         self.columns = sorted([*self._ids, *self._symbols, *self._synonyms, *self._gene_names])
 
-    def names(self, cells: Sequence[str]) -> Names:
+    def names(self, cells: Mapping[int, str]) -> Names:
         def listed(columns: list[int]) -> list[str]:
-            texts = [cells[place] for place in columns if place < len(cells)]
-            return [name for text in texts for name in ([text] if "|" in text[:4] else _LISTED.split(text))]
+            texts = filter(None, map(cells.get, columns))
+            return [name for text in texts for name in ([text] if piped_ids(text) else _LISTED.split(text))]
 
         genes = [name for text in listed(self._gene_names) for name in text.split()]
         return Names.of(listed(self._ids), listed(self._symbols) + genes[:1], listed(self._synonyms) + genes[1:])
@@ -95,7 +98,7 @@ def read_aliases(path: FilePath) -> IdTable:
     width = max((len(cells) for _, cells in sample), default=0)
     # An untitled first column holds the row numbers that R and pandas write.
     columns = NameColumns(header, [place for place in range(width) if place or not header or header[0]])
-    subjects = {columns.names(cells) for _, cells in body}
+    subjects = {columns.names(dict(enumerate(cells))) for _, cells in body}
     if not (linked := [names for names in subjects if sum(map(len, names)) > 1]):
         raise InputError(path, "is not a table of aliases: each row needs two or more names of one protein")
     return IdTable(linked, BadRows(path))

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,9 +17,14 @@ UNMATCHED, AMBIGUOUS = -1, -2  # in place of a row
 # How directly a name belongs to a protein. Names that other files add rank after these, by how many
 # files lie between.
 _EXACT_ID, _ID, _HEADER_ID, _HEADER_SYMBOL = range(4)
+_IDS, _SYMBOLS, _SYNONYMS = range(3)  # the fields of Names
 _PREFIX = re.compile(r"^(?:\d+\.(?=[A-Z])|(?:UNIPROT(?:KB)?|SGD|ENSEMBL|REFSEQ|GENEID|NCBIGENE):)")
 _VERSIONED = re.compile(r"(?:ENS[A-Z]+|[NXY]P_)\d+\.\d+")  # elsewhere, .1 and .2 may be two isoforms
 _SHORTEST_CUT = 10  # no tool cuts names shorter than this
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple({name: None for name in names if name not in ("", "-")})
 
 
 class Names(NamedTuple):
@@ -31,7 +37,7 @@ class Names(NamedTuple):
     @classmethod
     def of(cls, ids: Iterable[str], symbols: Iterable[str] = (), synonyms: Iterable[str] = ()) -> "Names":
         """The names without blanks and repeats."""
-        return cls(*(tuple(n for n in dict.fromkeys(kind) if n not in ("", "-")) for kind in (ids, symbols, synonyms)))
+        return cls(_distinct(ids), _distinct(symbols), _distinct(synonyms))
 
     @property
     def primary(self) -> tuple[str, ...]:
@@ -47,7 +53,24 @@ class Names(NamedTuple):
 
 class _Hit(NamedTuple):
     rank: int
-    rows: frozenset[int]
+    rows: set[int]
+
+
+@dataclass
+class _File:
+    waiting: set[Names]  # its subjects that have no protein yet
+    taken: set[int]  # the proteins that have a subject in it
+
+    @cached_property
+    def _waiting_ids(self) -> set[str]:
+        return {name.upper() for names in self.waiting for name in names.ids}
+
+    def contradicts(self, names: Names, row: int) -> bool:
+        """Whether this file lists the subject and the protein as two, as it may if a symbol has been reused."""
+        return row in self.taken and any(name.upper() in self._waiting_ids for name in names.ids)
+
+    def after(self, placed: dict[Names, int]) -> "_File":
+        return _File(self.waiting - placed.keys(), self.taken | {placed[n] for n in self.waiting & placed.keys()})
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -87,7 +110,7 @@ class Identifiers:
         self._learn(_HEADER_SYMBOL, ((name, row) for row, p in enumerate(proteins) for name in header_symbols(p)))
         self._settled: dict[Names, int] = {}
         self._synonyms: dict[str, set[int]] = defaultdict(set)
-        self._pool([{names for names in file if not names.is_bare} for file in files])
+        self._pool([_File({names for names in file if not names.is_bare}, set()) for file in files])
 
     def rows(self, subjects: Iterable[Names]) -> list[int]:
         """Each subject's row among the proteins, or else UNMATCHED or AMBIGUOUS."""
@@ -100,10 +123,10 @@ class Identifiers:
         rows = next((self._synonyms[key] for key in _spellings(name) if key in self._synonyms), ())
         return [row for row in rows if row >= 0]
 
-    def fit(self, subjects: Iterable[Names]) -> tuple[int, int]:
-        """How many of the subjects are known by an id, and how many at all."""
-        hits = [hit for names in subjects if (hit := self._best_hit(names.primary))]
-        return sum(hit.rank <= _HEADER_ID for hit in hits), len(hits)
+    def fit(self, subjects: Sequence[Names]) -> tuple[int, int]:
+        """How many of the subjects are known by an id, and how many by a symbol."""
+        by_id = sum(any(map(self._hit, names.ids)) for names in subjects)
+        return by_id, sum(any(map(self._hit, names.symbols)) for names in subjects)
 
     def result_rows(self, names: Sequence[str]) -> list[int]:
         """`rows` for a predictor's output, which may mangle a header or cut it short. No row comes twice."""
@@ -119,14 +142,15 @@ class Identifiers:
         ]
 
     def _learn(self, rank: int, pairs: Iterable[tuple[str, int]]) -> None:
-        rows = defaultdict(set)
+        rows: dict[str, set[int]] = {}
         for name, row in pairs:
-            rows[name.upper()].add(row)
-        self._primary.update({key: _Hit(rank, frozenset(rows[key])) for key in rows.keys() - self._primary.keys()})
+            if (key := name.upper()) not in self._primary:
+                rows.setdefault(key, set()).add(row)
+        self._primary.update({key: _Hit(rank, own) for key, own in rows.items()})
 
     def _hit(self, name: str) -> _Hit | None:
         if name in self._exact:
-            return _Hit(_EXACT_ID, frozenset([self._exact[name]]))
+            return _Hit(_EXACT_ID, {self._exact[name]})
         for key in _spellings(name):
             if key in self._primary:
                 return self._primary[key]
@@ -135,61 +159,62 @@ class Identifiers:
     def _best_hit(self, names: Iterable[str]) -> _Hit | None:
         """The rows on which the most direct of several names agree."""
         hits = [hit for name in names if (hit := self._hit(name))]
-        if not hits:
-            return None
+        if len(hits) < 2:
+            return next(iter(hits), None)
         rank = min(hit.rank for hit in hits)
-        return _Hit(rank, frozenset.intersection(*(hit.rows for hit in hits if hit.rank == rank)))
+        return _Hit(rank, set.intersection(*(hit.rows for hit in hits if hit.rank == rank)))
 
     def _row(self, name: str) -> int:
         if hit := self._hit(name):
             return _single(hit.rows)
         return next((_single(self._synonyms[key]) for key in _spellings(name) if key in self._synonyms), UNMATCHED)
 
-    def _claim(self, names: Names) -> tuple[tuple[int, int], int]:
-        """How strongly a subject is tied to a protein (less is stronger), and that protein's row."""
-        for kind, some in enumerate(names):
-            hit = self._best_hit(some)
-            # One gene's old name is often another's symbol, so a synonym has to meet an id.
-            if hit and (some is not names.synonyms or hit.rank <= _HEADER_ID):
-                return (kind, hit.rank), _single(hit.rows)
-        return (0, 0), UNMATCHED
+    def _ids_allow(self, names: Names, row: int, files: Sequence[_File]) -> bool:
+        """Whether a subject's ids leave room for it to be the protein that its other names point to."""
+        others = {other for name in names.ids if (hit := self._hit(name)) for other in hit.rows}
+        return (not others or row in others) and not any(file.contradicts(names, row) for file in files)
 
-    def _settle(self, waiting: set[Names], taken: set[int]) -> dict[Names, int]:
-        """The subjects of one file that can now be placed. Each protein goes to its strongest claim."""
-        claims: dict[int, list[tuple[tuple[int, int], Names]]] = defaultdict(list)
-        for names in waiting:
-            strength, row = self._claim(names)
-            claims[row].append((strength, names))
+    def _settle(self, file: _File, kind: int, rivals: Sequence[_File]) -> dict[Names, int]:
+        """The subjects of a file that their names of one kind place. A protein goes to its most direct claim."""
+        claims: dict[int, list[tuple[int, Names]]] = defaultdict(list)
+        for names in file.waiting:
+            hit = self._best_hit(names[kind])
+            # One gene's old name is often another's symbol, so a synonym has to meet an id.
+            if hit and (kind != _SYNONYMS or hit.rank <= _HEADER_ID):
+                row = _single(hit.rows)
+                if kind == _IDS or self._ids_allow(names, row, rivals):
+                    claims[row].append((hit.rank, names))
         settled = {names: AMBIGUOUS for _, names in claims.pop(AMBIGUOUS, [])}
-        for row in claims.keys() - taken - {UNMATCHED}:
-            best = min(strength for strength, _ in claims[row])
-            winners = [names for strength, names in claims[row] if strength == best]
-            by_synonym = Names._fields[best[0]] == "synonyms"
-            settled.update(dict.fromkeys(winners, AMBIGUOUS if by_synonym and len(winners) > 1 else row))
-            taken.add(row)
+        for row in claims.keys() - file.taken:
+            best = min(rank for rank, _ in claims[row])
+            winners = [names for rank, names in claims[row] if rank == best]
+            settled.update(dict.fromkeys(winners, AMBIGUOUS if kind == _SYNONYMS and len(winners) > 1 else row))
         return settled
 
-    def _pool(self, files: list[set[Names]]) -> None:
-        """Spreads names in rounds. All files see the same names in a round, so their order cannot matter."""
-        self._settled = dict.fromkeys(set().union(*files), UNMATCHED)
-        taken: list[set[int]] = [set() for _ in files]
-        for rank in range(_HEADER_SYMBOL + 1, _HEADER_SYMBOL + 1 + len(files)):
-            settled: dict[Names, int] = {}
-            for waiting, rows in zip(files, taken, strict=True):
-                for names, row in self._settle(waiting, rows).items():
-                    settled[names] = max(row, settled.get(names, row))
-            if not settled:
-                break
-            files = [waiting - settled.keys() for waiting in files]
-            self._settled.update(settled)
-            self._learn(rank, ((name, row) for names, row in settled.items() if row >= 0 for name in names.primary))
+    def _pool(self, files: list[_File]) -> None:
+        """Spreads names in rounds, by ids for as long as that places anything.
+
+        All files see the same names in a round, so their order cannot matter.
+        """
+        self._settled = {names: UNMATCHED for file in files for names in file.waiting}
+        kind, rank = _IDS, _HEADER_SYMBOL
+        while kind <= _SYNONYMS:
+            found = [self._settle(file, kind, files) for file in files]
+            # An ambiguous subject waits, as an id that is learnt later may decide it.
+            self._settled.update({names: AMBIGUOUS for some in found for names in some})
+            placed = {names: row for some in found for names, row in some.items() if row >= 0}
+            self._settled.update(placed)
+            kind, rank = _IDS if placed else kind + 1, rank + 1
+            self._learn(rank, ((name, row) for names, row in placed.items() for name in names.primary))
+            if placed:
+                files = [file.after(placed) for file in files]
         for names, row in self._settled.items():
             for name in names.synonyms:
                 self._synonyms[name.upper()].add(row)
         # The primary name of a protein that is not here must not pass for a synonym of one that is.
-        for names, row in self._settled.items():
-            if row < 0:
-                self._synonyms.update({name.upper(): {row} for name in names.primary})
+        for absent in (UNMATCHED, AMBIGUOUS):
+            subjects = (names for names, row in self._settled.items() if row == absent)
+            self._synonyms.update({name.upper(): {absent} for names in subjects for name in names.primary})
 
     @cached_property
     def _plain_names(self) -> list[tuple[str, int]]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import takewhile
 
 from fuseloc.data.annotations import ALL_CODES, Annotations, Fact
 from fuseloc.data.errors import InputError, some
@@ -25,7 +26,8 @@ _LABEL_COLUMNS = [
         "(main|additional)location",  # the Human Protein Atlas
         "geneontology(cellularcomponent|biologicalprocess|go|ids)",  # UniProt
         "go(term)?(ids?|accession)",
-        r"truth|(known|true)?(subcellular)?(locations?|locali[sz]ations?|compartments?)\d?",
+        "truth",
+        r"(known|true)?(subcellular)?(locations?|locali[sz]ations?|compartments?)\d?",
         "go|goterms?|terms?|labels?|class|known",
     )
 ]
@@ -96,7 +98,7 @@ class _LabelTable:
         if len(columns) > 1:
             titles = some((self.header[place:] or [f"column {place + 1}"])[0] for place in columns)
             raise InputError(self.found.bad.path, f"has locations in {titles}; title the one to read 'location'")
-        if not columns:
+        if not columns or len(named) < 2:
             problem = "has no column of location names or GO ids; give a GAF, or a table of id and location"
             raise InputError(self.found.bad.path, problem)
         return columns[0]
@@ -109,6 +111,13 @@ class _LabelTable:
         # Some of GO's names have commas of their own.
         names = [name for part in re.split("[;|]", cell) for name in ([part] if self._place(part) else part.split(","))]
         return {name.strip(): self._place(name) for name in names if plain(name) not in _NO_LABEL}
+
+    def _with_overflow(self, label: str, after: list[str]) -> str:
+        """A last cell with what ran past it, as the table's separator was typed inside it without quotes."""
+        whole = " ".join([label, *after])
+        if not GO_ID.search(whole) and all(self._places(whole).values()):
+            return whole
+        return ";".join([label, *takewhile(self._place, after)])
 
     def _seen_at(self, line: int, cell: str, uncertain: str, go_ids: str) -> Iterator[str]:
         for name, place in self._places(cell).items():
@@ -126,22 +135,25 @@ class _LabelTable:
         others = [self._evidence, self._find("qualifier", "relation"), self._find("aspect", "ontology", "category")]
         others += [self._find("reliability"), self._find("uncertain"), self._find("goid")]
         width = max(self._labels[0], self._evidence or 0, self._names.columns[0]) + 1
-        names_in = cache(self._names.names)
+        last = self._labels[-1]
+        names_in = cache(lambda *texts: self._names.names(dict(zip(self._names.columns, texts, strict=True))))
         named: dict[Names, set[str]] = defaultdict(set)
         for line, cells in rows:
             count += 1
-            cell = dict(enumerate(cells))
-            names = names_in(tuple(text if place in self._names.columns else "" for place, text in cell.items()))
             if len(cells) < width:
                 found.bad.add_short(line, len(cells), width)
                 continue
+            cell = defaultdict(str, enumerate(cells))
+            names = names_in(*[cell[place] for place in self._names.columns])
             if not names.primary:
                 found.bad.add(line, "the row has no id")
                 continue
-            code, qualifier, aspect, reliability, uncertain, go_ids = (cell.get(p, "") if p else "" for p in others)
+            code, qualifier, aspect, reliability, uncertain, go_ids = ["" if p is None else cell[p] for p in others]
             facts = found.facts[names]
+            if len(cells) > last + 1 >= len(self.header):
+                cell[last] = self._with_overflow(cells[last], cells[last + 1 :])
             for place in self._labels:
-                text, title = cell.get(place, ""), "".join(self.header[place : place + 1])
+                text, title = cell[place], "".join(self.header[place : place + 1])
                 if terms := GO_ID.findall(text):
                     kind = _aspect(aspect or title)
                     each = (found.go_fact(line, f"GO:{term}", kind, code.upper(), qualifier) for term in terms)

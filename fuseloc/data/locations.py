@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from fuseloc.data.errors import FuselocError, InputError
 from fuseloc.data.files import FilePath
@@ -132,7 +133,10 @@ def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
 def load_scheme(choice: FilePath | Scheme | None, ontology: Ontology) -> Scheme:
     """What `--locations` names: the ten compartments by default, `lowres`, `highres` or a file."""
     if not isinstance(choice, Scheme):
-        choice = SCHEMES.get(str(choice or COMPARTMENTS.name).lower()) or read_scheme(str(choice), ontology)
+        named = SCHEMES.get(str(choice or COMPARTMENTS.name).lower())
+        if not (named or Path(str(choice)).exists()):
+            raise FuselocError(f"--locations takes lowres, highres or a file, and there is no file {choice}")
+        choice = named or read_scheme(str(choice), ontology)
     for name, place in choice.places.items():
         if missing := [node for node in members(place) if node not in ontology]:
             raise FuselocError(f"the ontology has no term {missing[0]}, which the location {name} needs")

@@ -11,6 +11,7 @@ from fuseloc.data.headers import Species
 from fuseloc.data.identifiers import Identifiers, Names
 from fuseloc.data.matches import BadRows
 from fuseloc.data.network import Pairs
+from fuseloc.data.proteins import Proteins
 from fuseloc.data.tables import Row, plain
 
 _BIOGRID_IDS = ("systematicname", "swissprotaccessions", "entrezgene", "refseqaccessions", "tremblaccessions")
@@ -51,27 +52,31 @@ class _BySpecies:
         pairs.ends.extend((self._places[taxon, keys[0]], self._places[taxon, keys[1]]))
         pairs.weights.append(1)
 
-    def chosen(self, identifiers: Identifiers) -> Pairs:
+    def chosen(self, proteins: Proteins) -> Pairs:
         """The pairs of the species whose names fit the proteins best."""
-        fits = {taxon: identifiers.fit(pairs.subjects) for taxon, pairs in self._pairs.items() if pairs.weights}
-        if not fits:
-            whose = f" of {self._species.name} (it has taxon {some(sorted(self._passed_over), 3)})"
-            problem = f"has no physical interactions between proteins{whose if self._passed_over else ''}"
+        taxa = sorted(taxon for taxon, pairs in self._pairs.items() if pairs.weights)
+        if not taxa and self._passed_over:
+            problem = f"has no pair of {self._species.name} proteins, but taxon {some(sorted(self._passed_over), 3)}"
             raise InputError(self.bad.path, problem)
-        best = sorted(taxon for taxon, fit in fits.items() if fit == max(fits.values()))
-        if len(best) > 1:
-            problem = f"holds several species (taxon {some(best, 3)}); give --organism, or the file for one species"
+        if not taxa:
+            raise InputError(
+                self.bad.path, "has no physical pair of proteins; genetic, RNA and complex rows are left out"
+            )
+        if len(taxa) > 1:
+            identifiers = Identifiers(proteins)
+            fits = {taxon: identifiers.fit(self._pairs[taxon].subjects) for taxon in taxa}
+            taxa = [taxon for taxon in taxa if fits[taxon] == max(fits.values())]
+        if len(taxa) > 1:
+            problem = f"holds several species (taxon {some(taxa, 3)}); give --organism, or the file for one species"
             raise InputError(self.bad.path, problem)
-        return self._pairs[best[0]]
+        return self._pairs[taxa[0]]
 
 
 def is_biogrid_header(cells: list[str]) -> bool:
     return {"officialsymbolinteractora", "officialsymbolinteractorb"} <= set(map(plain, cells))
 
 
-def read_biogrid(
-    path: FilePath, header: list[str], rows: Iterable[Row], species: Species, identifiers: Identifiers
-) -> Pairs:
+def read_biogrid(path: FilePath, header: list[str], rows: Iterable[Row], species: Species, proteins: Proteins) -> Pairs:
     column = {plain(title).replace("organismid", "organism"): place for place, title in enumerate(header) if title}
 
     def sides(title: str) -> list[int]:
@@ -98,7 +103,7 @@ def read_biogrid(
             taxa = [cells[place] for place in organisms] if len(organisms) == 2 else ["", ""]
             found.add(line, taxa, (cells[keys[0]], cells[keys[1]]), names)
     found.bad.check(count, line, "BioGRID's TAB2 or TAB3")
-    return found.chosen(identifiers)
+    return found.chosen(proteins)
 
 
 def is_mitab_row(cells: list[str]) -> bool:
@@ -118,7 +123,7 @@ def _mitab_names(own: str, alternatives: str, aliases: str) -> Names:
     return Names.of(ids or ([] if symbols else [own]), symbols, synonyms)
 
 
-def read_mitab(path: FilePath, rows: Iterable[Row], species: Species, identifiers: Identifiers) -> Pairs:
+def read_mitab(path: FilePath, rows: Iterable[Row], species: Species, proteins: Proteins) -> Pairs:
     found, count, line = _BySpecies(path, species), 0, 0
     not_physical = cache(_NOT_PHYSICAL.search)
     taxon = cache(lambda cell: next(iter(_MITAB_TAXON.findall(cell)), ""))
@@ -134,9 +139,9 @@ def read_mitab(path: FilePath, rows: Iterable[Row], species: Species, identifier
             found.bad.add_short(line, len(cells), _MITAB_WIDTH)
             continue
         negative = "".join(cells[35:36]).lower() == "true"
-        proteins = all(map(_PROTEIN_TYPE.match, cells[20:22])) and "complex:" not in cells[0] + cells[1]
-        if proteins and not (negative or not_physical(cells[6]) or not_physical(cells[11])):
+        of_proteins = all(map(_PROTEIN_TYPE.match, cells[20:22])) and "complex:" not in cells[0] + cells[1]
+        if of_proteins and not (negative or not_physical(cells[6]) or not_physical(cells[11])):
             keys = ["\t".join(cells[side:6:2]) for side in (0, 1)]
             found.add(line, (taxon(cells[9]), taxon(cells[10])), keys, names)
     found.bad.check(count, line, "MITAB")
-    return found.chosen(identifiers)
+    return found.chosen(proteins)

@@ -4,14 +4,17 @@ import math
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from fuseloc.data.errors import InputError
 from fuseloc.data.files import FilePath
 from fuseloc.data.headers import Species
 from fuseloc.data.id_tables import IdTable, is_string_aliases, read_string_aliases
-from fuseloc.data.identifiers import Identifiers, Names
+from fuseloc.data.identifiers import Names
 from fuseloc.data.matches import BadRows
 from fuseloc.data.network import Pairs
 from fuseloc.data.network_databases import is_biogrid_header, is_mitab_row, read_biogrid, read_mitab
+from fuseloc.data.proteins import Proteins
 from fuseloc.data.tables import Row, below_header, peek, plain, read_rows
 
 _NAME = r"(protein|gene|orf|node|id|name|symbol|entrez|uniprot|ensembl|interactor|partner|item|preferred|official)+"
@@ -20,19 +23,20 @@ _WEIGHT_COLUMNS = ("combinedscore", "weight", "score", "confidence")
 _STRING_SCALE = 1000
 
 
-def read_network(path: FilePath, species: Species, identifiers: Identifiers) -> Pairs | IdTable:
+def read_network(path: FilePath, species: Species, proteins: Proteins) -> Pairs | IdTable:
     """BioGRID, MITAB, STRING's links or a list of pairs. STRING's alias file gives its aliases."""
     latin = species.name.replace(" ", "_")
     sample, rows = peek(read_rows(path, lambda member: latin in member))
     if any(is_biogrid_header(cells) for _, cells in sample):
-        return read_biogrid(path, *below_header(sample, rows, is_biogrid_header), species, identifiers)
+        return read_biogrid(path, *below_header(sample, rows, is_biogrid_header), species, proteins)
     if any(is_mitab_row(cells) for _, cells in sample):
-        return read_mitab(path, rows, species, identifiers)
+        return read_mitab(path, rows, species, proteins)
     if any(is_string_aliases(cells) for _, cells in sample):
         return read_string_aliases(path, below_header(sample, rows, is_string_aliases)[1])
     if any(cells[0].startswith((">", "!gaf", "[Term]")) for _, cells in sample):
         raise InputError(path, "is not a network: give BioGRID, STRING's links, or two ids on each row")
-    header, body = below_header(sample, rows, lambda cells: len(_end_columns(cells)) > 1)
+    ids = set(proteins.ids)  # which may be gene1 and gene2
+    header, body = below_header(sample, rows, lambda cells: len(_end_columns(cells)) > 1 and ids.isdisjoint(cells))
     return _read_pairs(path, header, *peek(body))
 
 
@@ -57,7 +61,8 @@ def _weight_column(header: list[str], sample: list[Row]) -> int | None:
     titles = [plain(title) for title in header]
     if header:
         return next((titles.index(title) for title in _WEIGHT_COLUMNS if title in titles), None)
-    numbers = sum(len(cells) > 2 and math.isfinite(_number(cells[2])) and not any(cells[3:]) for _, cells in sample)
+    # A larger number is more likely a year or a PubMed id.
+    numbers = sum(len(cells) > 2 and _number(cells[2]) <= _STRING_SCALE and not any(cells[3:]) for _, cells in sample)
     return 2 if 2 * numbers > len(sample) else None
 
 
@@ -87,5 +92,5 @@ def _read_pairs(path: FilePath, header: list[str], sample: list[Row], rows: Iter
     if (highest := max(pairs.weights)) > 1:
         from_string = weighted is not None and header and plain(header[weighted]) == _WEIGHT_COLUMNS[0]
         scale = max(highest, _STRING_SCALE) if from_string else highest
-        pairs.weights[:] = type(pairs.weights)("f", (weight / scale for weight in pairs.weights))
+        np.asarray(pairs.weights)[:] /= scale
     return pairs

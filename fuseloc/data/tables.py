@@ -2,6 +2,7 @@
 
 import csv
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice, pairwise
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fuseloc.data.errors import InputError
-from fuseloc.data.files import FilePath, MemberChoice, read_lines, reading
+from fuseloc.data.files import FilePath, MemberChoice, check_size, read_lines, reading
 from fuseloc.data.outputs import spreadsheet_text
 
 Row = tuple[int, list[str]]
@@ -42,9 +43,13 @@ def _separator(lines: list[str]) -> str | None:
 
 
 def _delimited_rows(path: FilePath, lines: Iterator[tuple[int, str]], separator: str | None) -> Iterator[Row]:
+    quoted = re.compile(f'(?:^|{separator}) *"')
     for number, line in lines:
-        if separator is None or '"' not in line:
+        if separator is None or '"' not in line or not quoted.search(line):
             yield number, line.split(separator)
+            continue
+        if separator == "\t" and any(cell.count('"') % 2 for cell in line.split("\t")):
+            yield number, line.split(separator)  # a stray quote, as databases leave in descriptions
             continue
         try:
             # A line at a time, so that one stray quote cannot swallow the rows below it.
@@ -57,6 +62,8 @@ def _sheet_rows(path: FilePath) -> Iterator[Row]:
     from openpyxl import load_workbook
 
     with reading(path), Path(path).open("rb") as file:
+        with zipfile.ZipFile(file) as archive:
+            check_size(path, sum(member.file_size for member in archive.infolist()))
         sheet = load_workbook(file, read_only=True, data_only=True).worksheets[0]
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             yield number, ["" if value is None else str(value) for value in values]

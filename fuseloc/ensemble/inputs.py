@@ -82,8 +82,7 @@ def load_inputs(
     species = species_of(proteins, organism)
     aliases = _read("ids", sources.ids, read_aliases)
     labels = _read("known", sources.known, lambda path: read_known(path, ontology, scheme, species, codes))
-    by_header = Identifiers(proteins if sources.network else Proteins([]))
-    networks = _read("network", sources.network, lambda path: read_network(path, species, by_header))
+    networks = _read("network", sources.network, lambda path: read_network(path, species, proteins))
     exclusions = _read("exclude", sources.exclude, read_id_list)
 
     named = [file.subjects for _, file in (*aliases, *networks)] + [list(file.facts) for _, file in labels]
@@ -147,10 +146,11 @@ def _chosen_predictors(
         return None, []
     from fuseloc.connectors import builtin, external
 
-    tools = list(dict.fromkeys(external.tool_named(name) or name for name in sources.run))
+    gives = {value: external.tool_to_run(value) for value in sources.run}
+    tools = list(gives)
     chosen = None
     if sources.predictors is not None:
-        available = {name.lower(): name for name in (*imported, *tools, *builtin.NAMES, "sequence")}
+        available = {name.lower(): name for name in (*imported, *gives.values(), *builtin.NAMES, "sequence")}
         found = {
             name: available.get(name.lower()) or available.get(external.tool_named(name) or "")
             for name in sources.predictors
@@ -159,7 +159,7 @@ def _chosen_predictors(
             unknown = some(name for name in found if not found[name]) or "nothing"
             raise FuselocError(f"--predictors names {unknown}; this run has {', '.join(sorted(available.values()))}")
         chosen = frozenset(filter(None, found.values()))
-        tools = [tool for tool in tools if tool in chosen]
+        tools = [tool for tool in tools if gives[tool] in chosen]
     if tools:
         external.check_tools(tools, organism)
     return chosen, tools
