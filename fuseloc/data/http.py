@@ -24,6 +24,10 @@ def pause(seconds: float) -> None:
     time.sleep(seconds)
 
 
+def now() -> float:
+    return time.monotonic()
+
+
 def new_session() -> requests.Session:
     session = requests.Session()
     session.headers["User-Agent"] = f"fuseloc/{__version__}"

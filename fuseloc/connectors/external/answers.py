@@ -1,6 +1,7 @@
 """`Answer`: what a reader makes of one protein's result, and how answers become `Evidence`."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,8 @@ import pandas as pd
 from fuseloc.connectors.external.merging import fill_gaps
 from fuseloc.data.errors import InputError, some
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import read_lines
+from fuseloc.data.files import ends_in_mid_line, read_lines
+from fuseloc.data.matches import BadRows
 from fuseloc.data.tables import plain, read_rows
 
 log = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ Scores = Mapping[str, float]  # from 0 to 1, by the tool's own class names
 Places = Callable[[Sequence[str]], list[str]]  # the place for each class name; "" for one that says nothing
 HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
 NUMBER = r"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
+_LABELLED_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z_ ]*): *(\d+(?:[.,]\d+)?(?:[eE]-\d+)?)')
 
 
 class Answer(NamedTuple):
@@ -38,6 +41,16 @@ def number(text: str) -> float:
         return float("nan")
 
 
+def labelled_scores(text: str) -> tuple[str, Scores]:
+    """The first cell of a line, and the `class: score` cells that follow it.
+
+    >>> labelled_scores("p1\\tnuclear: 0.9\\tplasma membrane: 0.1")
+    ('p1', {'nuclear': 0.9, 'plasma membrane': 0.1})
+    """
+    name, *cells = _LABELLED_SCORE.split(text)
+    return name.strip('" '), dict(zip(cells[::3], map(number, cells[1::3]), strict=True))
+
+
 def distribution(scores: Scores) -> Scores | None:
     """The scores, if they add up to 1 but for rounding. They do not in a record that was cut short."""
     return scores if abs(sum(scores.values()) - 1) < 0.06 else None
@@ -54,18 +67,14 @@ def column_answers(path: Path, id_column: str, classes: Iterable[str]) -> Iterat
     """The answers in a table that has a column of scores for each class. Tables may follow one another."""
     wanted = {plain(name): name for name in classes}
     columns: dict[str, int] = {}
-    id_at = 0
+    id_at = width = 0
     for line, cells in read_rows(path):
-        if id_column in map(plain, cells[:2]):
-            names = list(map(plain, cells))
-            id_at, columns = names.index(id_column), {wanted[n]: at for at, n in enumerate(names) if n in wanted}
+        if id_column in map(plain, cells[:2]) and wanted.keys() & (names := list(map(plain, cells))):
+            columns = {wanted[name]: at for at, name in enumerate(names) if name in wanted}
+            id_at, width = names.index(id_column), max(columns.values()) + 1
         elif columns and not cells[0].startswith("#"):
-            whole = len(cells) > max(columns.values())
-            yield (
-                Answer(line, cells[id_at], {n: number(cells[at]) for n, at in columns.items()})
-                if whole
-                else Answer(line)
-            )
+            cells += [""] * (width - len(cells))
+            yield Answer(line, cells[id_at], {name: number(cells[at]) for name, at in columns.items()})
 
 
 def evidence_from(
@@ -73,25 +82,26 @@ def evidence_from(
 ) -> Evidence:
     """One file's answers. A few bad lines are skipped, and so is an id with two different results."""
     found: dict[str, Scores] = {}
-    bad, conflicts, good = [], {}, 0
+    conflicts: dict[str, int] = {}
+    bad, count, readable = BadRows(path), 0, True
     for answer in answers:
-        if answer.scores is None or not answer.readable:
-            bad.append(answer.line)
-            continue
-        good += 1
-        if found.setdefault(answer.id, answer.scores) != answer.scores:
+        count, readable = count + 1, answer.readable
+        if answer.scores is None or not readable:
+            bad.add(answer.line, "an id or a score is missing, or a score is out of range")
+        elif found.setdefault(answer.id, answer.scores) != answer.scores:
             conflicts.setdefault(answer.id, answer.line)
-    if bad and len(bad) >= good:
-        raise InputError(path, f"cannot be read as results of {predictor}, with scores from 0 to 1", bad[0])
-    if bad:
-        log.warning("%s: skipped %d unreadable results, on lines %s.", path, len(bad), some(bad))
+    if not count:
+        raise InputError(path, "holds no predictions")
+    bad.check(count, answer.line, f"a result of {predictor}")
+    if not readable and ends_in_mid_line(path):
+        raise InputError(path, "is cut short; download or copy it again", answer.line)
+    for problem, line in bad.first_lines.items():
+        log.warning("%s, line %d: %s; %d of %d results are skipped.", path, line, problem, bad.count, count)
     if conflicts:
         problem = f"has different results under one id ({some(conflicts)}); were the names cut short?"
         if len(conflicts) == len(found):
             raise InputError(path, f"{problem} Run the tool again with short, distinct ids", min(conflicts.values()))
         log.warning("%s %s These get no call.", path, problem)
-    if not found:
-        raise InputError(path, "holds no predictions")
     scores = score_table({name: row for name, row in found.items() if name not in conflicts}, places, scored)
     reasons = dict.fromkeys((name for name in found if name not in scores.index), "it made no call")
     reasons |= dict.fromkeys(conflicts, "its results have this id twice, with different scores")

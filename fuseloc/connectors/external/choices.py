@@ -30,15 +30,26 @@ def setting(tool: Tool, kind: str) -> str:
     return f"FUSELOC_{tool.name.upper()}_{kind}"
 
 
-def choose(text: str) -> Choice:
-    """Reads `TOOL`, `TOOL-web`, `TOOL=PATH` or `TOOL=ADDRESS`."""
-    name, equals, where = (part.strip() for part in text.partition("="))
-    on_web = name.lower().endswith(WEB_SUFFIX) or "://" in where
+def tool_to_run(text: str) -> str:
+    """The predictor that a `--run` value gives.
+
+    >>> tool_to_run("WoLF-PSORT=/opt/wolf"), tool_to_run("yloc-web")
+    ('wolfpsort', 'yloc')
+    """
+    name = text.partition("=")[0].strip()
     tool = all_tools().get(tool_named(name.lower().removesuffix(WEB_SUFFIX)) or "")
     if not tool or not run_names(tool):
         runnable = ", ".join(name for tool in all_tools().values() for name in run_names(tool))
         hint = f"; give the results of {tool.title} to --predictions" if tool else ""
         raise FuselocError(f"--run takes {runnable}, not {name!r}{hint}")
+    return tool.name
+
+
+def choose(text: str) -> Choice:
+    """Reads `TOOL`, `TOOL-web`, `TOOL=PATH` or `TOOL=ADDRESS`."""
+    tool = all_tools()[tool_to_run(text)]
+    name, equals, where = (part.strip() for part in text.partition("="))
+    on_web = name.lower().endswith(WEB_SUFFIX) or "://" in where
     if equals and not where:
         raise FuselocError(f"--run {text} needs a path or an address after the =")
     if tool.local and not on_web:

@@ -41,7 +41,7 @@ class ClassNames:
             raise InputError(
                 path,
                 f"has unknown class names: {some(sorted(unknown), 20)}. Say what they mean with --class-map FILE "
-                "(on each row, the name and then a location, a GO id or 'none')",
+                "(on each row, the name and then a location, a GO id or 'none'), or pick other columns with --columns",
             )
         return [place or "" for place in found]
 

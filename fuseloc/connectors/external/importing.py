@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from fuseloc.connectors.external.answers import evidence_from, text_lines
-from fuseloc.connectors.external.class_names import ClassMap, load_class_names
+from fuseloc.connectors.external.class_names import ClassMap, ClassNames, load_class_names
 from fuseloc.connectors.external.plain_tables import PlainTable
 from fuseloc.connectors.external.tool import Tool, all_tools
-from fuseloc.data.errors import FuselocError, InputError, some
+from fuseloc.data.errors import InputError
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import FilePath
+from fuseloc.data.files import FilePath, spooled
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology
 
@@ -28,6 +28,14 @@ def _author(path: Path) -> Tool | None:
     return tool
 
 
+def _read(path: Path, names: ClassNames, columns: Sequence[str]) -> list[Evidence]:
+    tool = _author(path)
+    if not (tool and tool.read):
+        return PlainTable(path, names).evidence(columns)
+    places = partial(names.places, path=path, tool=tool)
+    return [evidence_from(path, tool.name, tool.read(path), places, scored=tool.scored, partial=tool.partial)]
+
+
 def read_predictions(
     paths: Iterable[FilePath],
     ontology: Ontology,
@@ -41,17 +49,8 @@ def read_predictions(
     `columns` picks the predictors of plain tables, and `class_map` says what unknown class names mean.
     """
     names = load_class_names(ontology, scheme, class_map)
-    found, absent = [], list(columns or ())
-    for path in map(Path, paths):
-        tool = _author(path)
-        if tool and tool.read:
-            places = partial(names.places, path=path, tool=tool)
-            evidence = evidence_from(path, tool.name, tool.read(path), places, scored=tool.scored, partial=tool.partial)
-            found.append((path, evidence))
-        else:
-            table = PlainTable(path, names)
-            found += [(path, evidence) for evidence in table.evidence(columns or ())]
-            absent = [column for column in absent if not table.has(column)]
-    if absent:
-        raise FuselocError(f"--columns names {some(absent)}, which no table given to --predictions has")
+    found = []
+    for path in paths:
+        with spooled(path) as readable:
+            found += [(Path(path), evidence) for evidence in _read(readable, names, columns or ())]
     return found

@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from math import isnan
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from fuseloc.connectors.external.answers import HIGHEST_SCORE, Answer, evidence_from
+from fuseloc.connectors import builtin
+from fuseloc.connectors.external.answers import HIGHEST_SCORE, Answer, Places, evidence_from
 from fuseloc.connectors.external.class_names import NO_CALL, ClassNames
 from fuseloc.connectors.external.tool import all_tools, tool_named
 from fuseloc.data.errors import InputError, some
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.location_names import GO_ID
+from fuseloc.data.locations import SCHEMES
 from fuseloc.data.tables import plain, read_numbers, read_table
 
 log = logging.getLogger(__name__)
@@ -28,7 +31,9 @@ _CALL = re.compile(
 )
 _SCORE = re.compile(r"score|prob|(posterior)?probability|posterior|confidence|percent(age)?")
 _PREDICTOR = re.compile(r"predictor|tool|method")
-_NEVER_A_PREDICTOR = re.compile(r"truth|folds?|labels?|known|notes?|cluster|(true|actual|known|experimental).*")
+_NEVER_A_PREDICTOR = re.compile(
+    r"truth|folds?|labels?|known|notes?|cluster|(true|actual|known|experimental).*|description|sequence|organism"
+)
 
 
 class PlainTable:
@@ -59,9 +64,6 @@ class PlainTable:
         above = pd.DataFrame([first], [table.index[0] - 1 if len(table) else 1], first, dtype=object)
         return pd.concat([above, table]).set_axis(["id", "location", "score"][: len(first)], axis=1)
 
-    def has(self, column: str) -> bool:
-        return bool(self._named([column]))
-
     def _named(self, wanted: Sequence[str]) -> list[str]:
         names = set(map(plain, wanted))
         return [column for column in self.columns if plain(column) in names or tool_named(column) in names]
@@ -74,6 +76,11 @@ class PlainTable:
             if located and all(_numeric(self.table[column]) for column in located):
                 return [self._from_scores(self._file_name(), {c: c for c in self._score_columns(usable, located)})]
             chosen = self._holding_calls(usable)
+        if absent := [name for name in wanted if not self._named([name])]:
+            problem = f"has no column {some(absent)}, which --columns names; it has {some(self.columns, 20)}"
+            if len(absent) == len(wanted) and len(chosen) > 1:
+                raise InputError(self.path, problem)
+            log.warning("%s %s.", self.path, problem)  # they may be in another table
         if others := [column for column in self.columns if column not in chosen and not _is_detail(column)]:
             log.info("%s: not used, unless --columns names them: %s.", self.path, some(others, 20))
         filled = [column for column in chosen if column in self.groups or _has_calls(self.table[column])]
@@ -94,9 +101,19 @@ class PlainTable:
         """The predictors of a table that names no known tool."""
         if generic := [column for column in usable if _CALL.fullmatch(plain(column))]:
             return generic[:1]
-        texts = [column for column in usable if column not in self.groups and not _numeric(self.table[column])]
-        located = [c for c in texts if any(map(self.names.place, self._classes(self.table[c].iloc[:200])))]
-        return [column for column in usable if column in self.groups or column in located] or texts[:1]
+        texts = [
+            column
+            for column in usable
+            if column not in self.groups
+            and not (_NAME.fullmatch(plain(column)) or _is_detail(column) or _numeric(self.table[column]))
+        ]
+        if len(texts) > 3 and 2 * sum(self._has_locations(self.table[column]) for column in texts) < len(texts):
+            problem = f"few of its columns ({some(self.columns)}) hold locations; name the predictors with --columns"
+            raise InputError(self.path, f"does not look like a table of calls: {problem}")
+        return [column for column in usable if column in self.groups or column in texts]
+
+    def _has_locations(self, cells: pd.Series) -> bool:
+        return any(self.names.place(name) for cell in cells.iloc[:200].unique() for name in self._split(cell))
 
     def _from_column(self, column: str, alone: bool) -> Iterator[Evidence]:
         if column in self.groups:
@@ -115,19 +132,14 @@ class PlainTable:
         stem = self.path.name.lstrip(".").split(".")[0]
         return next(filter(None, map(tool_named, [stem, *re.split(r"[\W_]+", stem)])), _predictor_name(stem))
 
-    def _classes(self, cells: pd.Series) -> set[str]:
-        return {name for cell in cells.unique() for name in self._split(cell)}
-
     def _split(self, cell: str) -> list[str]:
         """The calls in one cell. A comma may also be part of a name."""
         names = []
         for part in re.split(r"[;|]", cell):
-            whole = len(GO_ID.findall(part)) < 2 and self.names.place(part.strip()) is not None
-            names += (
-                [part]
-                if whole
-                else GO_ID.findall(part) and [f"GO:{n}" for n in GO_ID.findall(part)] or re.split(r",| and ", part)
-            )
+            if go_ids := GO_ID.findall(part):
+                names += [f"GO:{digits}" for digits in go_ids]
+            else:
+                names += re.split(r",| and ", part) if self.names.place(part.strip()) is None else [part]
         return [name.strip() for name in names if name.strip()]
 
     def _numbers(self, column: str) -> pd.Series:
@@ -146,11 +158,15 @@ class PlainTable:
         return scores
 
     def _from_scores(self, predictor: str, columns: dict[str, str]) -> Evidence:
-        # `collect` writes the scheme's names, which need not be the tool's: BaCelLo's Extracellular is wider.
         values = np.column_stack([self._scores(column) for column in columns.values()]).tolist()
-        rows = ({name: s for name, s in zip(columns, row, strict=True) if s == s} for row in values)
-        own_names = all(name == column for name, column in columns.items())
-        return self._evidence(predictor, map(Answer, self.ids.index, self.ids, rows), True, own_names)
+        rows = ({name: s for name, s in zip(columns, row, strict=True) if not isnan(s)} for row in values)
+        names, tool = self.names, all_tools().get(predictor)
+        if any(name != column for name, column in columns.items()):
+            # `collect` writes a scheme's names, which need not be the tool's: BaCelLo's Extracellular is wider.
+            fitting = (s for s in (names.scheme, *SCHEMES.values()) if columns.keys() <= s.places.keys())
+            names, tool = replace(names, scheme=next(fitting, names.scheme)), None
+        places = partial(names.places, path=self.path, tool=tool)
+        return self._evidence(predictor, map(Answer, self.ids.index, self.ids, rows), places, scored=True)
 
     def _from_calls(self, predictor: str, cells: pd.Series, score_column: str | None) -> Evidence:
         split = {cell: self._split(cell) for cell in cells.unique()}
@@ -162,15 +178,15 @@ class PlainTable:
                 found[protein] = {}
                 answers[protein] = Answer(line, protein, found[protein])
             for name in split[cell]:
-                if score == score:
+                if not isnan(score):
                     found[protein][name] = max(score, found[protein].get(name, 0))
                 elif plain(name) not in NO_CALL:
                     raise InputError(self.path, f"the call has no score in column {score_column!r}", line)
-        return self._evidence(predictor, answers.values(), bool(score_column), own_names=True)
+        places = partial(self.names.places, path=self.path, tool=all_tools().get(predictor))
+        return self._evidence(predictor, answers.values(), places, scored=bool(score_column))
 
-    def _evidence(self, predictor: str, answers: Iterable[Answer], scored: bool, own_names: bool) -> Evidence:
+    def _evidence(self, predictor: str, answers: Iterable[Answer], places: Places, scored: bool) -> Evidence:
         tool = all_tools().get(predictor)
-        places = partial(self.names.places, path=self.path, tool=tool if own_names else None)
         evidence = evidence_from(
             self.path, predictor, answers, places, scored=scored, partial=bool(tool and tool.partial)
         )
@@ -202,4 +218,6 @@ def _numeric(cells: pd.Series) -> bool:
 
 
 def _predictor_name(column: str) -> str:
-    return tool_named(column) or re.sub(r"[^\w.+]+", "-", column.lower()).strip("-")
+    """One that a run cannot confuse with a predictor that it computes itself."""
+    name = tool_named(column) or re.sub(r"[^\w.+]+", "-", column.lower()).strip("-")
+    return f"imported-{name}" if name in (*builtin.NAMES, "sequence") else name

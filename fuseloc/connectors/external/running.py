@@ -115,7 +115,7 @@ class _Run:
                 why = "left out of its results"
             except Rejected as error:
                 why = str(error)
-            except Down as error:
+            except (Down, OSError) as error:
                 return self._give_up(str(error))
             left = [key for key in keys if key not in self.answers]
             self.refused |= dict.fromkeys(left, why)
@@ -123,7 +123,7 @@ class _Run:
             if fruitless == patience:
                 return None if any(key in self.answers for key in batch) else self._give_up(why)
             if left and len(keys) > 1:
-                waiting += filter(None, [left[len(left) // 2 :], left[: len(left) // 2]])
+                waiting += filter(None, [left[: len(left) // 2], left[len(left) // 2 :]])
         return None
 
     def _give_up(self, why: str) -> None:

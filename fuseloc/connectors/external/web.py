@@ -1,8 +1,8 @@
 """The base for localizers that are web services: send a form, poll, and take the results."""
 
 import html
+import math
 import re
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -55,31 +55,31 @@ class Client:
     """Paced requests to one host. No page or redirect can lead it to another."""
 
     def __init__(self, address: str, timeout: float) -> None:
-        self.host, self._timeout, self._last = urlsplit(address).hostname, timeout, -_SECONDS_BETWEEN_REQUESTS
+        self.host, self._timeout, self._last = urlsplit(address).hostname, timeout, -math.inf
         self._session = http.new_session()
         self._session.headers["Connection"] = "close"
         self._session.hooks["response"].append(self._check_redirect)
 
-    def _check_host(self, address: str) -> None:
+    def check_host(self, address: str) -> None:
         if urlsplit(address).hostname != self.host:
             raise Down(f"{self.host} points to {address}; if the service has moved there, give that address")
 
     def _check_redirect(self, response: requests.Response, **_: object) -> None:
         if response.is_redirect:
-            self._check_host(urljoin(response.url, response.headers["Location"]))
+            self.check_host(urljoin(response.url, response.headers["Location"]))
 
     def request(self, address: str, form: Mapping[str, str] | None = None) -> Page:
         """A page by GET, or by POST if there is a form."""
 
         def attempt() -> Page:
-            http.pause(max(0, self._last + _SECONDS_BETWEEN_REQUESTS - time.monotonic()))
-            self._last = time.monotonic()
+            http.pause(max(0, self._last + _SECONDS_BETWEEN_REQUESTS - http.now()))
+            self._last = http.now()
             timeout = (http.CONNECT_SECONDS, self._timeout)
             response = self._session.request("POST" if form else "GET", address, data=form, timeout=timeout)
             response.raise_for_status()
             return Page(response.url, response.text)
 
-        self._check_host(address)
+        self.check_host(address)
         try:
             return http.with_retries(attempt)
         except requests.RequestException as error:
@@ -103,10 +103,12 @@ class WebService(Runner):
         key = digest(fasta)
 
         def finish(page: Page) -> str:
-            deadline = time.monotonic() + self.deadline
+            deadline = http.now() + self.deadline
             while following := self.pending(page):
-                jobs.put({key: following.encode()})
-                if time.monotonic() > deadline:
+                client.check_host(following)
+                overdue = http.now() > deadline
+                jobs.put({key: b"" if overdue else following.encode()})
+                if overdue:
                     raise Down(f"a job at {client.host} had not ended after {self.deadline / 60:.0f} minutes")
                 http.pause(self.poll_seconds)
                 page = client.request(following)
@@ -118,7 +120,7 @@ class WebService(Runner):
                 with suppress(Rejected):
                     results = finish(client.request(earlier.decode()))
             results = results or finish(client.request(address, self.form(fasta, kingdom)))
-        except (Rejected, Down):
+        except Rejected:
             jobs.put({key: b""})
             raise
         jobs.put({key: b""})

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fuseloc.connectors.external.answers import NUMBER, Answer, distribution, number, text_lines
-from fuseloc.connectors.external.runner import Rejected
+from fuseloc.connectors.external.runner import Down, Rejected
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.connectors.external.web import Client, Page, WebService, page_text
 from fuseloc.data import location_names as at
@@ -69,7 +69,7 @@ def read(path: Path) -> Iterator[Answer]:
 
 def _results(client: Client, page: Page, kingdom: str) -> str:
     """The table that the reply links to or, if that has gone, the reply itself."""
-    with suppress(Rejected):
+    with suppress(Rejected, Down):
         if (link := page.link(r"result_save\.txt$")) and re.search(_HEADER, table := client.request(link).text):
             return table
     return page.text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from fuseloc.connectors.external.answers import Answer, distribution, number, text_lines
+from fuseloc.connectors.external.answers import Answer, distribution, labelled_scores, text_lines
 from fuseloc.connectors.external.local import Job, LocalProgram
 from fuseloc.connectors.external.runner import STANDARD_LETTERS
 from fuseloc.connectors.external.tool import Tool
@@ -25,7 +25,6 @@ _CLASSES = {
     "lysosomal": at.VACUOLE,
     "vacuolar": at.VACUOLE,
 }
-_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z ]*): *(\d+(?:[.,]\d+)?(?:e-\d+)?)')
 _PREAMBLE = re.compile(r"\W*(\w+ Prediction Result|predictor =|origin =|$)", re.IGNORECASE)
 
 
@@ -35,9 +34,8 @@ def read(path: Path) -> Iterator[Answer]:
         if _PREAMBLE.match(text):
             started = True
         elif started:
-            name, *cells = _SCORE.split(text)
-            scores = dict(zip(cells[::3], map(number, cells[1::3]), strict=True))
-            yield Answer(line, name.strip('" '), distribution(scores))
+            name, scores = labelled_scores(text)
+            yield Answer(line, name, distribution(scores))
 
 
 def _arguments(job: Job) -> list[str]:

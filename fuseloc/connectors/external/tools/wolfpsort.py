@@ -37,6 +37,12 @@ _RESULT = re.compile(
 )
 _K = re.compile(r"# k used for kNN is: *([1-9]\d*)", re.IGNORECASE)
 _GALAXY_HEADER = r"^\W*ID\W+Compartment\W+Score\W+Rank"
+_SIGNATURES = (
+    _K.pattern,
+    rf"\bdetails(</a>)?\s+{_CLASS}: ",
+    rf"^\S+ {_CLASS}:? \d[\d.]*, {_CLASS}",
+    _GALAXY_HEADER,
+)
 _Votes = tuple[Answer, int | None]  # with the number of neighbours, if the file gives it
 
 
@@ -109,14 +115,15 @@ def _pending(page: Page) -> str | None:
 
 
 def _results(client: Client, page: Page, kingdom: str) -> str:
-    return f"# k used for kNN is: {_NEIGHBOURS[kingdom]}\n{page_text(page.text)}"
+    whole = page.text[: max(map(page.text.rfind, ">\n")) + 1]  # a reply that broke off may end within a score
+    return f"# k used for kNN is: {_NEIGHBOURS[kingdom]}\n{page_text(whole)}"
 
 
 _LETTERS = STANDARD_LETTERS + "XBUJ"
 WOLFPSORT = Tool(
     title="WoLF PSORT",
     classes=CLASSES,
-    signature=rf"^# k used for kNN|\bdetails(</a>)?\s+{_CLASS}: |^\S+ {_CLASS}:? {NUMBER}(, {_CLASS}|$)|{_GALAXY_HEADER}",
+    signature="|".join(_SIGNATURES),
     read=read,
     local=LocalProgram(
         program="runWolfPsortSummary",
