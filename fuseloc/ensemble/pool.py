@@ -116,7 +116,7 @@ def _recognised(table: CallTable, labels: pd.DataFrame, truth: pd.Series) -> lis
     with_scores = set(score_owners(table.cells.columns).values())
     known = [name for name in labels if name in with_scores or _known_name(name)]
     unknown = [name for name in labels if name not in known and labels[name].isin(truth.unique()).any()]
-    if known and unknown:
+    if unknown and any(map(_known_name, known)):
         raise InputError(
             table.source,
             f"has known predictors ({some(known, MAX_POOL)}) beside unknown columns ({some(unknown, MAX_POOL)}), "
@@ -124,7 +124,7 @@ def _recognised(table: CallTable, labels: pd.DataFrame, truth: pd.Series) -> lis
         )
     if ignored := [name for name in labels if name not in known + unknown]:
         log.warning("Not taken for predictors, as they name no class of %s: %s", truth.name, some(ignored, 20))
-    return known or unknown
+    return [name for name in labels if name not in ignored]
 
 
 def _scores(table: CallTable, predictors: Sequence[str], rows: pd.Index) -> pd.DataFrame:
@@ -136,7 +136,7 @@ def _scores(table: CallTable, predictors: Sequence[str], rows: pd.Index) -> pd.D
 
 
 def _check_classes(table: CallTable, truth: pd.Series) -> None:
-    classes = truth.unique()
+    classes = list({_folded(label): label for label in truth.unique()}.values())
     if len(classes) < 2:
         held = f"only one class, {classes[0]!r}" if len(classes) else "no protein with one location"
         raise InputError(table.source, f"the column {truth.name!r} has {held}; two or more classes are needed")
@@ -179,7 +179,7 @@ def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Iterable[str
     given = table.labels(truth)
     several = given.isin([label for label in given.unique() if ";" in label or "|" in label])
     rows = given.index[(given != "") & ~several]
-    _check_classes(table, given[rows].map(_folded) if given[rows].nunique() > 1 else given[rows])
+    _check_classes(table, given[rows])
     if len(rows) > MAX_PROTEINS_COMBINED:
         raise InputError(table.source, f"has more than the limit of {MAX_PROTEINS_COMBINED:,} rows with a truth")
 

@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from fuseloc.data.call_table import score_owners
+from fuseloc.data.tables import plain
 
 NO_CALL = -1
 Codes = NDArray[np.intp]
@@ -22,6 +23,7 @@ class Calls:
     labels: Sequence[object]  # the true classes first, then what only predictors say, such as Others
     class_count: int
     scores: Sequence[NDArray[np.float64]]  # for each predictor, proteins x its columns of scores (perhaps none)
+    scored_classes: Sequence[dict[int, int]]  # for each predictor, the column of scores that is named after a class
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -31,7 +33,8 @@ class Calls:
         return self.codes.shape[1]
 
     def of(self, subset: Sequence[int]) -> "Calls":
-        return replace(self, codes=self.codes[:, list(subset)], scores=[self.scores[i] for i in subset])
+        scores, scored_classes = [self.scores[i] for i in subset], [self.scored_classes[i] for i in subset]
+        return replace(self, codes=self.codes[:, list(subset)], scores=scores, scored_classes=scored_classes)
 
     def rows(self, chosen: NDArray) -> "Calls":
         return replace(self, codes=self.codes[chosen], scores=[scores[chosen] for scores in self.scores])
@@ -104,4 +107,7 @@ class Coding:
         scores = [frame[columns].to_numpy(float, na_value=np.nan) for columns in self.predictors.values()]
         if any((values < 0).any() or (values > 1).any() for values in scores):
             raise ValueError("scores must lie between 0 and 1")
-        return Calls(codes, self.labels, len(self.classes), scores)
+        classes = {plain(str(name)): code for code, name in enumerate(self.classes)}
+        suffixes = ([plain(column.partition(":")[2]) for column in columns] for columns in self.predictors.values())
+        scored = [{classes[name]: i for i, name in enumerate(names) if name in classes} for names in suffixes]
+        return Calls(codes, self.labels, len(self.classes), scores, scored)

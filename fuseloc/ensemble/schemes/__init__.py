@@ -6,13 +6,23 @@ from fuseloc.data.errors import FuselocError
 from fuseloc.data.tables import plain
 from fuseloc.ensemble.schemes.base import CallClassifier
 from fuseloc.ensemble.schemes.cascade import Cascade
+from fuseloc.ensemble.schemes.factor_graph import FactorGraph
 from fuseloc.ensemble.schemes.lda import LinearDiscriminant
 from fuseloc.ensemble.schemes.logistic import Logistic
 from fuseloc.ensemble.schemes.naive_bayes import NaiveBayes
 from fuseloc.ensemble.schemes.tree import DecisionTree
 from fuseloc.ensemble.schemes.voting import Voting
 
-__all__ = ["CallClassifier", "Cascade", "DecisionTree", "LinearDiscriminant", "Logistic", "NaiveBayes", "Voting"]
+__all__ = [
+    "CallClassifier",
+    "Cascade",
+    "DecisionTree",
+    "FactorGraph",
+    "LinearDiscriminant",
+    "Logistic",
+    "NaiveBayes",
+    "Voting",
+]
 
 ON_SCORES = "logistic-scores"
 SCHEMES: dict[str, CallClassifier] = {
@@ -24,6 +34,7 @@ SCHEMES: dict[str, CallClassifier] = {
     "cascade": Cascade(),
     "logistic": Logistic(),
     ON_SCORES: Logistic(scores=True),
+    "factor-graph": FactorGraph(),
 }
 
 

@@ -1,0 +1,81 @@
+"""CPU time of exhaustive search and of CFS, against a scikit-learn loop.
+
+python -m benchmarks.selection_speed
+
+The loop is timed on a seeded sample of the 511 subsets, and its time is extrapolated.
+"""
+
+import json
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+from benchmarks.datasets import SHARED
+from fuseloc import select
+from fuseloc.data.runtime import limited_threads
+from fuseloc.data.tables import read_table
+from fuseloc.ensemble.schemes import Logistic
+from fuseloc.selection import PredictorSelector
+
+NINE = SHARED / "reference" / "weka" / "nine_1200.arff"
+SAMPLE = 40
+Result = TypeVar("Result")
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
+def made_up(predictors: int, rows: int) -> pd.DataFrame:
+    """Four classes, and independent predictors that are right 40% to 70% of the time and can also say Others."""
+    rng = np.random.default_rng(0)
+    labels = np.array(["Cytosol", "Mitochondrion", "Nucleus", "Secretory", "Others"], dtype=object)
+    truth = rng.choice(labels[:4], rows)
+    skills = np.linspace(0.25, 0.625, predictors)
+    calls = {f"p{i}": np.where(rng.random(rows) < s, truth, rng.choice(labels, rows)) for i, s in enumerate(skills)}
+    return pd.DataFrame({**calls, "truth": truth})
+
+
+def against_scikit_learn(strength: float) -> None:
+    folds = json.loads(NINE.with_suffix(".logistic.json").read_text())["fold_of_row"]
+    table = read_table(NINE).assign(fold=folds)
+    result, seconds = timed(lambda: select(table, "class", scheme=Logistic(C=strength), jobs=1))
+    sample = result.exhaustive.sample(SAMPLE, random_state=0)
+
+    def accuracy(predictors: str) -> float:
+        features = pd.get_dummies(table[predictors.split(",")]).to_numpy(float)
+        peer = LogisticRegression(C=min(strength, 1e8), tol=1e-8, max_iter=10_000)
+        return (cross_val_predict(peer, features, truth, cv=PredefinedSplit(folds)) == truth).mean()
+
+    truth = pd.factorize(table["class"], sort=True)[0]
+    accuracies, peer_seconds = timed(lambda: sample["predictors"].map(accuracy))
+    peer_seconds *= len(result.exhaustive) / SAMPLE
+    print(
+        f"511 subsets, C={strength:g}: all of select {seconds:.1f} s; scikit-learn {peer_seconds:.0f} s, extrapolated "
+        f"from {SAMPLE} subsets ({peer_seconds / seconds:.0f} times as long); "
+        f"the same accuracy on {(accuracies == sample['accuracy']).sum()} of those"
+    )
+
+
+def main() -> None:
+    with limited_threads(1):
+        against_scikit_learn(np.inf)
+        against_scikit_learn(1)
+
+        thirteen = made_up(13, 1200)
+        result, seconds = timed(lambda: select(thirteen, jobs=1))
+        print(f"13 predictors, 1,200 made-up rows, {len(result.exhaustive):,} subsets: all of select {seconds:.0f} s")
+
+        fifty = made_up(50, 100_000)
+        _, seconds = timed(lambda: PredictorSelector(k=1).fit(fifty.drop(columns="truth"), fifty["truth"]))
+        print(f"CFS from 50 predictors down to 1, 100,000 made-up rows of text labels: {seconds:.1f} s")
+
+
+if __name__ == "__main__":
+    main()
