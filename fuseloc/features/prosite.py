@@ -17,6 +17,7 @@ from fuseloc.features.patterns import Element, PatternSearch, parse_pattern
 
 log = logging.getLogger(__name__)
 _ENTRY = re.compile(r"\bPS\d{5}\b", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r'[\s,;"]+')
 _FROM_REGEX = str.maketrans("{}.^$", "()x<>")
 _WrittenPattern = tuple[int, str, str]  # line, entry, pattern
 
@@ -64,10 +65,9 @@ def _parsed(path: FilePath, written: Iterator[_WrittenPattern]) -> dict[str, lis
 
 def _scan_hits(path: FilePath) -> Iterator[tuple[str, str]]:
     """ScanProsite's layouts and InterProScan's all start a hit's line with the protein, and name the entry later."""
-    rows = read_rows(path) if str(path).lower().endswith((".xlsx", ".csv")) else None
-    for line in (" ".join(cells) for _, cells in rows) if rows else (line for _, line in read_lines(path)):
-        protein, rest = [*line.strip().lstrip(">").split(maxsplit=1), "", ""][:2]
-        if (entry := _ENTRY.search(rest)) and not protein.startswith("#"):
+    for _, line in read_lines(path):
+        protein, *rest = _BETWEEN_WORDS.split(line.lstrip('>" '), maxsplit=1)
+        if (entry := _ENTRY.search("".join(rest))) and not protein.startswith("#"):
             yield re.sub(r"/\d+-\d+$", "", protein), entry[0].upper()
 
 
