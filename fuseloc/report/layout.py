@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from fuseloc.fgga.graph import TermGraph
 
-BOX_WIDTH = 118
+BOX_WIDTH = 126
 _BOX_ROOM, _WAYPOINT_ROOM = BOX_WIDTH + 10, 14
 _PROTEIN_STRIDE = 1 << 24  # wider than any drawing, so that one sort or running maximum serves all proteins
 

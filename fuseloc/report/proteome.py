@@ -20,8 +20,8 @@ def write_proteome_report(folder: Path) -> None:
     bins = [point for point in run["validation"]["calibration"] if point["count"]] if run["validation"] else []
     charts = (
         bar_chart(run["counts"], "Proteins", decimals=0),
-        influences and bar_chart(influences, "Mean shift of a call (log odds)", decimals=2),
-        bins and calibration_chart(bins),
+        bar_chart(influences, "Mean shift of a call (log odds)", decimals=2) if influences else "",
+        calibration_chart(bins) if bins else "",
     )
     figures = {name: svg for name, svg in zip(FIGURES, charts, strict=True) if svg}
     for name, svg in figures.items():

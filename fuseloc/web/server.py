@@ -39,10 +39,13 @@ def serve(host: str = "127.0.0.1", port: int = 8000, allowed_hosts: Sequence[str
     """Serves until interrupted. `options` are `annotate`'s `model`, `preset`, `esm_dir` and `jobs`."""
     if not (find_spec("flask") and find_spec("waitress")):
         raise FuselocError("the server needs the web extra; in fuseloc's folder, run: pip install '.[web]'")
+    from fuseloc.ensemble.model_files import read_model
     from fuseloc.web.app import LOOPBACK, create_app
     from fuseloc.web.jobs import Jobs
     from fuseloc.web.worker import Worker
 
+    if options.get("model"):
+        options["model"] = read_model(options["model"])  # once, and not for each job
     limits = Limits()
     worker = Worker(options, limits.proteins)
     with tempfile.TemporaryDirectory(prefix="fuseloc-jobs-", ignore_cleanup_errors=True) as folder:

@@ -13,7 +13,7 @@ from fuseloc.data.locations import SCHEMES
 from fuseloc.data.organisms import ORGANISMS
 
 _FILES = ("sequences", "predictions", "network", "known", "ids")
-_CHOICES = {"organism": ORGANISMS, "locations": SCHEMES}
+_CHOICES = {"organism": list(ORGANISMS), "locations": list(SCHEMES)}
 _FIELDS = (*_FILES, *_CHOICES, "columns")
 
 

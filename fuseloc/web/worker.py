@@ -4,14 +4,14 @@ import logging
 import random
 import re
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from fuseloc.data.errors import FuselocError, InputError
 from fuseloc.data.fasta import stream_fasta
-from fuseloc.ensemble.annotate import annotate
+from fuseloc.ensemble.annotate import annotate_in_pieces
 from fuseloc.report.annotation import save_annotation
 from fuseloc.web.jobs import Job
 
@@ -66,7 +66,5 @@ class Worker:
         [fasta] = sources.pop("sequences")
         if any(islice(stream_fasta(fasta), self.most_proteins, None)):
             raise InputError(fasta, f"has more than this server's limit of {self.most_proteins:,} proteins")
-        annotation = annotate(fasta, progress=progress, **self.options, **sources)
-        annotation.run.update(_without_folders(annotation.run, job))
-        progress("Writing the report", 0, 1)
-        save_annotation(annotation, job.results)
+        pieces = annotate_in_pieces(fasta, progress=progress, **self.options, **sources)
+        save_annotation((replace(piece, run=_without_folders(piece.run, job)) for piece in pieces), job.results)

@@ -22,7 +22,7 @@ function show({ state, ahead, progress, messages = [], files, expires }) {
   const words = {
     sending: "Sending…",
     queued: ahead ? `Waiting behind ${ahead} other job${ahead > 1 ? "s" : ""}…` : "Starting…",
-    running: `${progress?.task ?? "Reading the inputs"}…`,
+    running: `${progress?.done < progress?.total ? progress.task : "Working"}…`,
     done: "Done",
   };
   byId("error").hidden = true;
@@ -31,7 +31,7 @@ function show({ state, ahead, progress, messages = [], files, expires }) {
   byId("messages").replaceChildren(...messages.map((textContent) => made("p", { textContent })));
   byId("bar").hidden = state === "done";
   byId("results").hidden = state !== "done";
-  if (progress?.done && progress.total) byId("bar").value = progress.done / progress.total;
+  if (progress?.done && progress.done < progress.total) byId("bar").value = progress.done / progress.total;
   else byId("bar").removeAttribute("value");
   if (state !== "done") return;
   const links = Object.entries(files).map(([name, href]) => made("a", { href, textContent: name, download: name }));
