@@ -1,0 +1,35 @@
+"""Saves the table that `collect` makes, with a record of the run beside it."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from fuseloc import __version__
+from fuseloc.data.call_table import write_call_table
+from fuseloc.data.errors import FuselocError
+from fuseloc.data.files import FilePath, checksum
+from fuseloc.data.outputs import check_output_file, output_folder
+
+_EXTENSIONS = (".tsv", ".csv", ".arff")
+
+
+def check_calls_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Refuses, before the work starts, a name under which the table could not safely be written."""
+    inputs = list(inputs)
+    check_output_file(path, inputs)
+    check_output_file(f"{path}.run.json", inputs)
+    if Path(path).suffix.lower() not in _EXTENSIONS:
+        raise FuselocError(f"the name after -o gives the table's format: end it in {', '.join(_EXTENSIONS)}")
+
+
+def save_calls(table: pd.DataFrame, path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Writes the table, and its `attrs` as `NAME.run.json`, where `select` finds the running times."""
+    path, inputs = Path(path), list(inputs)
+    check_calls_output(path, inputs)
+    read = [{"path": str(file), "sha256": checksum(file)} for file in inputs if Path(file).is_file()]
+    record = json.dumps({"fuseloc": __version__, "inputs": read, **table.attrs}, indent=2)
+    with output_folder(path.parent) as staging:
+        write_call_table(table, staging / path.name)
+        (staging / f"{path.name}.run.json").write_text(record + "\n", encoding="utf-8")
