@@ -116,6 +116,7 @@ def test_uniprot_export(tmp_path, title):
         "id,location\nYA1,Nucleus,Cytoplasm\nYA2,Cell membrane\n",
         'Our screen;;\n\nNote;Protein;Where\nx;ya1;"NUCLEUS, cytosol"\ny;GEN2; PM \nz;YA3;NA\n',
         "id\ttruth\tcello\nYA1\tnucl|cyto\tmito\nYA2\tplas\tmito\n",
+        'id,note,evidence,location\nYA1,"two\nlines",GFP,nucl;cyto\nYA2,"5 end,GFP,plas\n',
         "YA1,GO:0005634,IDA\nYA1,GO:0005829,HDA\nYA2,go:0005886,IDA\nYA3,GO:0005886,IEA\n",
         "symbol,go_id,evidence\nGEN1,GO:0005634|GO:0005829,IDA\nGEN2,GO:0005886,ida\nGEN3,GO:0005886,IBA\n",
     ],
@@ -134,6 +135,11 @@ def test_coarse_names(tmp_path):
     inputs = load(tmp_path, known=text)
     assert locations(inputs) == {1: [], 2: [], 3: ["Nucleus"]}
     assert_labels(inputs, [NUCLEUS, COMPARTMENTS.places["Golgi apparatus"]], [[0, NAN], [0, NAN], [1, NAN]])
+
+
+def test_an_unknown_evidence_code_is_reported(tmp_path):
+    inputs = load(tmp_path, known=gaf(gaf_row(1, NUCLEUS), gaf_row(2, NUCLEUS, "IDX")))
+    assert inputs.matches[0].problems == ["line 3: 'IDX' is not a GO evidence code, such as IDA"]
 
 
 def test_an_unknown_name_is_reported(tmp_path):

@@ -27,7 +27,8 @@ def assert_clean(path):
         'Results, March,,\n\n id , call ,score,\n"NA","a, b",0.5,\n001,b,1,\n1e5,c,,\n',
         "# made by a tool\n#id\tcall\tscore\nNA\t\"5' end\t0.5\n001\tb\t1\n# a note\n1e5\tc\t-\n",
         "id  call score\nNA  a 0.5\n001 b 1\nid  call score\n1e5 c ?\n",
-        "@relation r\n@attribute id string\n@attribute call {a,b}\n@attribute score real\n@data\nNA,a,.5\n001,b,1\n1e5,?,?\n",
+        "@relation r\n@attribute id string\n@attribute call {a,b}\n@attribute score real\n"
+        "@data\nNA,a,.5\n001,b,1\n1e5,?,?\n",
     ],
 )
 def test_tables_as_people_save_them(tmp_path, text):

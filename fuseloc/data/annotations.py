@@ -47,8 +47,10 @@ class Annotations:
         self._process_codes = frozenset(codes or (*DEFAULT_CODES, "IEA"))
         self._is_boundary = cache(lambda node: any(map(ontology.occurs_in, ontology.ancestors(node))))
 
-    def counts(self, code: str, qualifier: str, aspect: str = "C") -> bool:
+    def counts(self, line: int, code: str, qualifier: str, aspect: str = "C") -> bool:
         """Whether a row's evidence and qualifier make it a label. A table may give no code."""
+        if code and code not in ALL_CODES:
+            self.bad.add(line, f"{code!r} is not a GO evidence code, such as IDA")
         codes = self._process_codes if aspect == "P" else self._codes
         return (not code or code in codes) and code != "ND" and not _NOT_THERE.search(qualifier)
 
@@ -61,7 +63,7 @@ class Annotations:
             aspect = _ASPECTS.get(term.namespace, "F")
         if aspect not in _SCOPES or node in (COMPONENT_ROOT, PROCESS_ROOT) or go_id == PROCESS_ROOT:
             return None
-        if not self.counts(code, qualifier, aspect):
+        if not self.counts(line, code, qualifier, aspect):
             return None
         if aspect == "P":
             return Fact(node if node and self._is_boundary(node) else None, _SCOPES["P"], date)

@@ -20,6 +20,7 @@ ID_COLUMN = re.compile(
 SYMBOL_COLUMN = re.compile(r"name|gene|(gene|entry|standard)name|genenames(primary|orderedlocus|orf)|.*symbol")
 _SYNONYM_COLUMN = re.compile(r".*(synonym|alias|prev).*")
 _UNIPROT_GENE_NAMES = "genenames"  # the symbol, then its synonyms
+_FEW = 30
 _LISTED = re.compile(r"\s*[;,|]\s*")
 _STRING_HEADER = re.compile(r"stringproteinid(alias|preferredname)")
 _STRING_PRIMARY = re.compile(r"UniProt_(AC|ID)|GeneID|GENEID|RefSeq|_gene$|_translation$|_PRIMARY|SGD_ID|_id$|Locus")
@@ -95,10 +96,15 @@ def read_aliases(path: FilePath) -> IdTable:
     if any(is_string_aliases(cells) for _, cells in sample):
         return read_string_aliases(path, below_header(sample, rows, is_string_aliases)[1])
     header, body = below_header(sample, rows, lambda cells: len(cells) > 1 and any(map(is_name_column, cells)))
-    width = max((len(cells) for _, cells in sample), default=0)
-    # An untitled first column holds the row numbers that R and pandas write.
-    columns = NameColumns(header, [place for place in range(width) if place or not header or header[0]])
-    subjects = {columns.names(dict(enumerate(cells))) for _, cells in body}
+    table = [cells for _, cells in body]
+    values: dict[int, set[str]] = defaultdict(set)
+    for cells in table:
+        for place, cell in enumerate(cells):
+            values[place].add(cell)
+    # Not ids: a column of a few repeated words, and the untitled one in which R and pandas number the rows.
+    varied = [place for place, seen in values.items() if len(seen) >= min(_FEW, len(table) / _FEW)]
+    columns = NameColumns(header, [place for place in varied if place or not header or header[0]])
+    subjects = {columns.names(dict(enumerate(cells))) for cells in table}
     if not (linked := [names for names in subjects if sum(map(len, names)) > 1]):
         raise InputError(path, "is not a table of aliases: each row needs two or more names of one protein")
     return IdTable(linked, BadRows(path))

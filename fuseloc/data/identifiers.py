@@ -63,19 +63,24 @@ class _File:
 
     @cached_property
     def _waiting_ids(self) -> set[str]:
-        return {name.upper() for names in self.waiting for name in names.ids}
+        return {_key(name) for names in self.waiting for name in names.ids}
 
     def contradicts(self, names: Names, row: int) -> bool:
         """Whether this file lists the subject and the protein as two, as it may if a symbol has been reused."""
-        return row in self.taken and any(name.upper() in self._waiting_ids for name in names.ids)
+        return row in self.taken and any(_key(name) in self._waiting_ids for name in names.ids)
 
     def after(self, placed: dict[Names, int]) -> "_File":
         return _File(self.waiting - placed.keys(), self.taken | {placed[n] for n in self.waiting & placed.keys()})
 
 
+def _key(name: str) -> str:
+    # pandas turns a column of Entrez ids into floats if it has a gap.
+    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name.upper()
+
+
 def _spellings(name: str) -> Iterator[str]:
     """A name's key, and then its keys without what tools and databases put around it."""
-    yield (key := name.upper())
+    yield (key := _key(name))
     if key.isalnum():
         return
     yield (key := next(iter(key.lstrip("'>").split()), ""))
@@ -144,7 +149,7 @@ class Identifiers:
     def _learn(self, rank: int, pairs: Iterable[tuple[str, int]]) -> None:
         rows: dict[str, set[int]] = {}
         for name, row in pairs:
-            if (key := name.upper()) not in self._primary:
+            if (key := _key(name)) not in self._primary:
                 rows.setdefault(key, set()).add(row)
         self._primary.update({key: _Hit(rank, own) for key, own in rows.items()})
 
@@ -171,8 +176,8 @@ class Identifiers:
 
     def _ids_allow(self, names: Names, row: int, files: Sequence[_File]) -> bool:
         """Whether a subject's ids leave room for it to be the protein that its other names point to."""
-        others = {other for name in names.ids if (hit := self._hit(name)) for other in hit.rows}
-        return (not others or row in others) and not any(file.contradicts(names, row) for file in files)
+        agreed = [row in hit.rows for name in names.ids if (hit := self._hit(name))]
+        return (not agreed or any(agreed)) and not any(file.contradicts(names, row) for file in files)
 
     def _settle(self, file: _File, kind: int, rivals: Sequence[_File]) -> dict[Names, int]:
         """The subjects of a file that their names of one kind place. A protein goes to its most direct claim."""
@@ -210,11 +215,11 @@ class Identifiers:
                 files = [file.after(placed) for file in files]
         for names, row in self._settled.items():
             for name in names.synonyms:
-                self._synonyms[name.upper()].add(row)
+                self._synonyms[_key(name)].add(row)
         # The primary name of a protein that is not here must not pass for a synonym of one that is.
         for absent in (UNMATCHED, AMBIGUOUS):
             subjects = (names for names, row in self._settled.items() if row == absent)
-            self._synonyms.update({name.upper(): {absent} for names in subjects for name in names.primary})
+            self._synonyms.update({_key(name): {absent} for names in subjects for name in names.primary})
 
     @cached_property
     def _plain_names(self) -> list[tuple[str, int]]:

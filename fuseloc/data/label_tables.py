@@ -75,15 +75,22 @@ class _LabelTable:
         if any(titles <= self._column.keys() for titles in _PREDICTIONS):
             raise InputError(found.bad.path, "holds predictions, not known locations")
         self._labels = _titled_label_columns(header) or [self._untitled_label_column(sample)]
-        self._evidence = self._find("evidence", "evidencecode", "goevidencecode", "gotermevidencecode")
-        if not header:
-            coded = (place for _, cells in sample for place, cell in enumerate(cells) if cell in ALL_CODES)
-            self._evidence = next((place for place in coded if place > self._labels[0]), None)
+        self._evidence = self._evidence_column(sample)
         first = next(place for place in range(len(self._labels) + 1) if place not in self._labels)
         self._names = NameColumns(header, [] if any(map(is_name_column, header)) else [first])
 
     def _find(self, *titles: str) -> int | None:
         return next((self._column[title] for title in titles if title in self._column), None)
+
+    def _evidence_column(self, sample: list[Row]) -> int | None:
+        """The column of GO's evidence codes. One that says "GFP" or "microscopy" is only a note."""
+        titled = [place for title, place in self._column.items() if "evidence" in title]
+        for _, cells in sample:
+            for place, cell in enumerate(cells):
+                may_be = place in titled if self.header else place > self._labels[0]
+                if may_be and (cell.upper() in ALL_CODES or cell.startswith("ECO:")):
+                    return place
+        return None
 
     def _untitled_label_column(self, sample: list[Row]) -> int:
         """The one column that mostly holds locations. Of GO ids and their names, the ids."""
@@ -158,7 +165,7 @@ class _LabelTable:
                     kind = _aspect(aspect or title)
                     each = (found.go_fact(line, f"GO:{term}", kind, code.upper(), qualifier) for term in terms)
                     facts.update(filter(None, each))
-                elif found.counts(code.upper(), qualifier) and reliability.lower() != "uncertain":
+                elif found.counts(line, code.upper(), qualifier) and reliability.lower() != "uncertain":
                     named[names].update(self._seen_at(line, text, uncertain, go_ids))
         scope = self._scope(set().union(*named.values()))
         for names, places in named.items():

@@ -111,7 +111,9 @@ def is_mitab_row(cells: list[str]) -> bool:
 
 
 def _mitab_names(own: str, alternatives: str, aliases: str) -> Names:
-    ids, symbols, synonyms = [], [], []
+    ids: list[str] = []
+    symbols: list[str] = []
+    synonyms: list[str] = []
     for database, name, _ in _MITAB_NAME.findall(f"{own}|{alternatives}"):
         if _MITAB_DATABASES.match(database):
             # BioGRID files a gene's symbol and its systematic name under Entrez too.

@@ -3,9 +3,9 @@
 import csv
 import re
 import zipfile
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from fuseloc.data.outputs import spreadsheet_text
 
 Row = tuple[int, list[str]]
 _SAMPLE_ROWS = 200
+_LINES_IN_CELL = 10
 
 
 def plain(name: str) -> str:
@@ -42,20 +43,34 @@ def _separator(lines: list[str]) -> str | None:
     return best if 2 * lines_alike(best) >= len(lines) else None
 
 
-def _delimited_rows(path: FilePath, lines: Iterator[tuple[int, str]], separator: str | None) -> Iterator[Row]:
+def _quoted_cells(text: str, separator: str, strict: bool) -> list[str]:
+    """The cells of one row; none if its quotes do not close as they should."""
+    try:
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=strict))
+    except csv.Error:
+        return []
+
+
+def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str | None) -> Iterator[Row]:
+    """Rows a line at a time, so that one stray quote cannot swallow those below it."""
     quoted = re.compile(f'(?:^|{separator}) *"')
-    for number, line in lines:
+    ahead: deque[tuple[int, str]] = deque()
+    while row := ahead.popleft() if ahead else next(lines, None):
+        number, line = row
         if separator is None or '"' not in line or not quoted.search(line):
             yield number, line.split(separator)
             continue
-        if separator == "\t" and any(cell.count('"') % 2 for cell in line.split("\t")):
-            yield number, line.split(separator)  # a stray quote, as databases leave in descriptions
+        if line.count('"') % 2 == 0:
+            yield number, _quoted_cells(line, separator, strict=False) or line.split(separator)
             continue
-        try:
-            # A line at a time, so that one stray quote cannot swallow the rows below it.
-            yield number, next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(path, f"cannot be read as a table: {error}", number) from error
+        # The quote is a stray one, or opens a spreadsheet's cell of several lines.
+        ahead.extend(islice(lines, _LINES_IN_CELL - len(ahead)))
+        joined = accumulate((text for _, text in ahead), lambda a, b: f"{a} {b}", initial=line)
+        tries = (_quoted_cells(text, separator, strict=True) for text in joined)
+        used, cells = next(((used, cells) for used, cells in enumerate(tries) if cells), (0, line.split(separator)))
+        for _ in range(used):
+            ahead.popleft()
+        yield number, cells
 
 
 def _sheet_rows(path: FilePath) -> Iterator[Row]:
@@ -91,7 +106,7 @@ def _raw_rows(path: FilePath, member: MemberChoice | None) -> Iterator[Row]:
     sample = list(islice(lines, _SAMPLE_ROWS))
     if any(line.lstrip().lower().startswith("@relation") for _, line in sample):
         return _arff_rows(path)
-    return _delimited_rows(path, chain(sample, lines), _separator([line for _, line in sample]))
+    return _delimited_rows(chain(sample, lines), _separator([line for _, line in sample]))
 
 
 def read_rows(path: FilePath, member: MemberChoice | None = None) -> Iterator[Row]:

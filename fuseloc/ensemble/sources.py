@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import pandas as pd
 
@@ -12,9 +12,9 @@ from fuseloc.data.evidence import Evidence
 from fuseloc.data.files import FilePath
 from fuseloc.data.locations import SCHEMES, Scheme
 
-Table = FilePath | pd.DataFrame | pd.Series
-Tables = Table | Sequence[Table] | None
-Predictions = Table | Evidence | Sequence[Table | Evidence] | None
+Table: TypeAlias = FilePath | pd.DataFrame | pd.Series
+Tables: TypeAlias = Table | Sequence[Table] | None
+Predictions: TypeAlias = Table | Evidence | Sequence[Table | Evidence] | None
 Words = str | Iterable[str] | None  # a list, or one text with commas
 
 
