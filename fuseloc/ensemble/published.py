@@ -221,7 +221,7 @@ class PublishedModel:
             (terms,),
             (len(meta["observed"]), 2, terms),
         ]
-        parts = [*svms, arrays["scores"]]
+        parts = [arrays[name] for name in (*SvmNodes._fields, "scores")]
         if [part.shape for part in parts] != shapes or not all(np.isfinite(part).all() for part in parts):
             raise ValueError("its arrays do not fit its terms and features")
         if summary["method"] not in PUBLISHED_METHODS or summary["features"] not in FEATURE_SETS:

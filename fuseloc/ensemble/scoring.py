@@ -61,10 +61,10 @@ class Scorer:
         location_labels[~(location_labels == 1).any(axis=1)] = np.nan  # known only as, say, part of a complex
         return cls(graph, go_graph, pd.DataFrame(terms), labels[split.tested], places, location_labels, threshold)
 
-    def _on_go(self, scores: Scores) -> Scores:
+    def _on_go(self, scores: NDArray) -> NDArray:
         return scores[:, [self.graph.column[node] for node in self.go_graph.nodes]]
 
-    def _on_locations(self, scores: Scores) -> Scores:
+    def _on_locations(self, scores: NDArray) -> NDArray:
         return at_places(self.graph, scores, list(self.places.values())) if self.places else scores[:, :0]
 
     def shared_with(self, scores: Scores, called_only: bool) -> "Scorer":

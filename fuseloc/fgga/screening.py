@@ -60,7 +60,7 @@ def with_boundary_terms(
         if parent in nodes and relation in (_RELATIONS if child in boundary else TRUE_PATH_RELATIONS)
     ]
     kept, deleted = screen(links)
-    parents = components.named_parents | {term: [] for term in boundary}
+    parents: dict[str, list[str]] = components.named_parents | {term: [] for term in boundary}
     for link in kept:
         if link.child in boundary:
             parents[link.child].append(link.parent)

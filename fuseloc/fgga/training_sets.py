@@ -22,7 +22,8 @@ class BalancedSet(NamedTuple):
 def term_labels(graph: TermGraph, known: Known, ontology: Ontology) -> Labels:
     """Labels for every term. One that nobody looked for, as above a table's locations, follows those below it."""
     labels = known.labels(graph.nodes, ontology)
-    unasked = np.ix_(known.labelled, np.isnan(labels).all(axis=0) & [*map(ontology.is_component, graph.nodes)])
+    components = np.array([ontology.is_component(node) for node in graph.nodes])
+    unasked = np.ix_(known.labelled, components & np.isnan(labels).all(axis=0))
     labels[unasked] = graph.raised(labels == 1)[unasked]
     return labels
 
