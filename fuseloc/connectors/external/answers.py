@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 Scores = Mapping[str, float]  # from 0 to 1, by the tool's own class names
 Places = Callable[[Sequence[str]], list[str]]  # the place for each class name; "" for one that says nothing
 HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
+NO_CALL_MADE = "it made no call"
 NUMBER = r"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
 _LABELLED_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z_ ]*): *(\d+(?:[.,]\d+)?(?:[eE]-\d+)?)')
 
@@ -102,15 +103,18 @@ def evidence_from(
         if len(conflicts) == len(found):
             raise InputError(path, f"{problem} Run the tool again with short, distinct ids", min(conflicts.values()))
         log.warning("%s %s These get no call.", path, problem)
-    scores = score_table({name: row for name, row in found.items() if name not in conflicts}, places, scored)
-    reasons = dict.fromkeys((name for name in found if name not in scores.index), "it made no call")
+    scores = by_place(by_class({name: row for name, row in found.items() if name not in conflicts}), places, scored)
+    reasons = dict.fromkeys(sorted(found.keys() - set(scores.index)), NO_CALL_MADE)
     reasons |= dict.fromkeys(conflicts, "its results have this id twice, with different scores")
     return Evidence(predictor, scores, scored, reasons, partial=partial)
 
 
-def score_table(found: Mapping[str, Scores], places: Places, scored: bool) -> pd.DataFrame:
-    """Scores by protein and place. Classes that mean the same place add up."""
-    by_class = pd.DataFrame(list(found.values()), index=pd.Index(list(found), dtype=object), dtype=float)
-    meant = pd.Series(places(list(by_class.columns)), by_class.columns, dtype=object)
-    columns = {p: by_class.loc[:, meant == p].sum(axis=1, min_count=1) for p in sorted(set(meant) - {""})}
-    return fill_gaps(pd.DataFrame(columns, by_class.index, dtype=float).dropna(how="all"), scored).clip(upper=1)
+def by_class(found: Mapping[str, Scores]) -> pd.DataFrame:
+    return pd.DataFrame(list(found.values()), index=pd.Index(list(found), dtype=object), dtype=float)
+
+
+def by_place(scores: pd.DataFrame, places: Places, scored: bool) -> pd.DataFrame:
+    """Scores by place, from those by class name. Classes that mean the same place add up."""
+    meant = pd.Series(places(list(scores.columns)), scores.columns, dtype=object)
+    columns = {place: scores.loc[:, meant == place].sum(axis=1, min_count=1) for place in sorted(set(meant) - {""})}
+    return fill_gaps(pd.DataFrame(columns, scores.index, dtype=float).dropna(how="all"), scored).clip(upper=1)

@@ -1,5 +1,6 @@
 """What the class names in a result file mean: by `--class-map`, by the tool's own use, or by common use."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +9,12 @@ from pathlib import Path
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.data.errors import InputError, some
 from fuseloc.data.files import FilePath
+from fuseloc.data.location_names import GO_ID
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology, place_of
 from fuseloc.data.tables import plain, read_rows
 
+log = logging.getLogger(__name__)
 ClassMap = FilePath | Mapping[str, str] | None
 NO_CALL = frozenset({"", "na", "nan", "none", "null", "unknown", "nocall", "noprediction"})
 
@@ -37,10 +40,14 @@ class ClassNames:
 
     def places(self, names: Sequence[str], path: Path, tool: Tool | None = None) -> list[str]:
         found = [self.place(name, tool) for name in names]
-        if unknown := [repr(name) for name, place in zip(names, found, strict=True) if place is None]:
+        unknown = sorted(name for name, place in zip(names, found, strict=True) if place is None)
+        # The shipped ontology has few processes and no functions, and FFPred3 lists those too.
+        if unknown and any(found) and all(map(GO_ID.search, unknown)):
+            log.warning("%s: skipped GO ids that are no current cellular component: %s.", path, some(unknown))
+        elif unknown:
             raise InputError(
                 path,
-                f"has unknown class names: {some(sorted(unknown), 20)}. Say what they mean with --class-map FILE "
+                f"has unknown class names: {some(map(repr, unknown), 20)}. Say what they mean with --class-map FILE "
                 "(on each row, the name and then a location, a GO id or 'none'), or pick other columns with --columns",
             )
         return [place or "" for place in found]

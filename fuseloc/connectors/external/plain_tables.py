@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from math import isnan
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fuseloc.connectors import builtin
-from fuseloc.connectors.external.answers import HIGHEST_SCORE, Answer, Places, evidence_from
+from fuseloc.connectors.external.answers import HIGHEST_SCORE, NO_CALL_MADE, Answer, by_place, evidence_from
 from fuseloc.connectors.external.class_names import NO_CALL, ClassNames
 from fuseloc.connectors.external.tool import all_tools, tool_named
 from fuseloc.data.errors import InputError, some
@@ -165,39 +165,32 @@ class PlainTable:
             # `collect` writes a scheme's names, which need not be the tool's: BaCelLo's Extracellular is wider.
             fitting = (s for s in (names.scheme, *SCHEMES.values()) if columns.keys() <= s.places.keys())
             names, tool = replace(names, scheme=next(fitting, names.scheme)), None
-        places = partial(names.places, path=self.path, tool=tool)
-        return self._evidence(predictor, map(Answer, self.ids.index, self.ids, rows), places, scored=True)
+        places, answers = partial(names.places, path=self.path, tool=tool), map(Answer, self.ids.index, self.ids, rows)
+        return self._completed(evidence_from(self.path, predictor, answers, places, scored=True, partial=False))
 
     def _from_calls(self, predictor: str, cells: pd.Series, score_column: str | None) -> Evidence:
-        split = {cell: self._split(cell) for cell in cells.unique()}
-        scores = self._scores(score_column)[cells.index] if score_column else pd.Series(1.0, cells.index)
-        answers: dict[str, Answer] = {}
-        found: dict[str, dict[str, float]] = {}
-        for line, protein, cell, score in zip(cells.index, self.ids[cells.index], cells, scores, strict=True):
-            if protein not in found:
-                found[protein] = {}
-                answers[protein] = Answer(line, protein, found[protein])
-            for name in split[cell]:
-                if not isnan(score):
-                    found[protein][name] = max(score, found[protein].get(name, 0))
-                elif plain(name) not in NO_CALL:
-                    raise InputError(self.path, f"the call has no score in column {score_column!r}", line)
+        split = {cell: [n for n in self._split(cell) if plain(n) not in NO_CALL] for cell in cells.unique()}
+        ids, names = self.ids[cells.index], cells.map(split).explode().dropna()
+        values = self._scores(score_column)[names.index] if score_column else pd.Series(1.0, names.index)
+        for lacking, what in ((self.ids[names.index] == "", "id"), (values.isna(), "score")):
+            if lacking.any():
+                raise InputError(self.path, f"the call has no {what}", lacking.idxmax())
+        named = values.groupby([self.ids[names.index].to_numpy(), names.to_numpy()]).max().unstack()
         places = partial(self.names.places, path=self.path, tool=all_tools().get(predictor))
-        return self._evidence(predictor, answers.values(), places, scored=bool(score_column))
+        scores = by_place(named, places, bool(score_column))
+        reasons = dict.fromkeys(ids[~ids.isin(scores.index) & (ids != "")], NO_CALL_MADE)
+        return self._completed(Evidence(predictor, scores, bool(score_column), reasons))
 
-    def _evidence(self, predictor: str, answers: Iterable[Answer], places: Places, scored: bool) -> Evidence:
-        tool = all_tools().get(predictor)
-        evidence = evidence_from(
-            self.path, predictor, answers, places, scored=scored, partial=bool(tool and tool.partial)
-        )
-        scores = evidence.scores
-        if scored:  # such tables often list the most specific term alone
+    def _completed(self, evidence: Evidence) -> Evidence:
+        """With the scores that the table implies."""
+        tool, scores = all_tools().get(evidence.predictor), evidence.scores
+        if evidence.scored:  # such tables often list the most specific term alone
             ontology = self.names.ontology
             inside = {outer: [c for c in scores.columns if outer in ontology.implied(c)] for outer in scores.columns}
             scores = scores.assign(**{outer: scores[cs].max(axis=1) for outer, cs in inside.items() if len(cs) > 1})
         elif tool:  # a class that it could have called, and did not, counts against
             scores = scores.reindex(columns=sorted({*scores.columns, *tool.classes.values()} - {""}), fill_value=0.0)
-        return replace(evidence, scores=scores)
+        return replace(evidence, scores=scores, partial=bool(tool and tool.partial))
 
 
 def _column(table: pd.DataFrame, header: re.Pattern[str]) -> str | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Event
 from urllib.parse import urlsplit
 
-from fuseloc.connectors.external.answers import Scores, score_table
+from fuseloc.connectors.external.answers import Scores, by_class, by_place
 from fuseloc.connectors.external.choices import Choice, choose
 from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.runner import Ask, Down, Rejected
@@ -160,7 +160,7 @@ class _Run:
     def evidence(self) -> Evidence:
         keys = dict(zip(self.proteins.ids, self.proteins.digests, strict=True))
         found = {name: self.answers[key]["scores"] for name, key in keys.items() if key in self.answers}
-        scores = score_table(found, lambda names: [self.places[plain(name)] for name in names], self.tool.scored)
+        scores = by_place(by_class(found), lambda names: [self.places[plain(name)] for name in names], self.tool.scored)
         reasons = {name: self._why_missing(key) for name, key in keys.items() if key not in self.answers}
         seconds = sum(self.answers[key]["seconds"] for key in sorted(self.answers))
         return Evidence(self.tool.name, scores, self.tool.scored, reasons, seconds=seconds, partial=self.tool.partial)

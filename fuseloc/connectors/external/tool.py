@@ -51,8 +51,6 @@ def tool_named(column: str) -> str | None:
     def unversioned(name: str) -> str:
         return re.sub(r"(v?\d+)?(lowres|highres)?$", "", plain(name))
 
-    if "=" in column:
-        return None  # a --run value, whose path or address must not pass for a version
     if plain(column) in all_tools():
         return plain(column)
     return next((name for name in all_tools() if unversioned(name) == unversioned(column)), None)
