@@ -1,0 +1,100 @@
+"""The trainable predictors alone, the homology clusters, and `collect --nonredundant`.
+
+`python -m benchmarks.builtin_predictors [yeast] [human]`. Times are CPU seconds on one core.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import pair_confusion_matrix
+
+import fuseloc
+from benchmarks.corpus import NETWORKS, Corpus, go_labelled, proteome
+from benchmarks.datasets import DATA
+from fuseloc.connectors.builtin import NAMES, Material, make_predictor
+from fuseloc.data.runtime import limited_threads
+from fuseloc.ensemble.collect import builtin_evidence, tabulate
+from fuseloc.ensemble.folds import homology_clusters
+from fuseloc.features.similarity import Hits, find_hits
+from fuseloc.fgga.graph import supported_terms
+
+T = TypeVar("T")
+HUH = DATA / "yeast/allOrfData.txt"
+WITHOUT_LANGUAGE_MODEL = [name for name in NAMES if name != "embedding"]
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    started = time.process_time()
+    return work(), time.process_time() - started
+
+
+def search(corpus: Corpus) -> Hits:
+    """Times the search without a cache, and sets its clusters against those of MMseqs2."""
+    proteins = corpus.inputs.proteins
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, FUSELOC_RESULT_CACHE=folder):
+        find_hits(proteins.take(range(10)))  # compiles
+        hits, seconds = timed(lambda: find_hits(proteins))
+    clusters = homology_clusters(hits, proteins)
+    (_, ours_only), (theirs_only, both) = pair_confusion_matrix(corpus.clusters, clusters)
+    print(f"search: {seconds:.0f} s, {len(hits.pairs):,} hits")
+    print(f"clusters: {len(set(clusters)):,}, the largest of {np.bincount(clusters).max()}")
+    print(f"MMseqs2's: {len(set(corpus.clusters)):,}, the largest of {np.bincount(corpus.clusters).max()}")
+    print(f"of its pairs, {both / (both + theirs_only):.3f} are ours; of ours, {both / (both + ours_only):.3f} are its")
+    return hits
+
+
+def refits(corpus: Corpus, hits: Hits) -> None:
+    """What `annotate` pays once, and then for each fold. The probe's time does not depend on its vectors' values."""
+    inputs = corpus.inputs
+    vectors = np.random.default_rng(0).standard_normal((len(inputs.proteins), 512), dtype=np.float32)
+    material = Material(inputs.proteins, inputs.network, vectors, ready_hits=hits)
+    terms = list(supported_terms(inputs.known, inputs.ontology))
+    labels = inputs.known.labels(terms, inputs.ontology)
+    for name in ("netloc", "homology", "embedding"):
+        predictor, set_up = timed(partial(make_predictor, name, material))
+        fit = timed(partial(predictor.fit, labels, terms, corpus.folds))[1] + timed(predictor.predict)[1]
+        print(f"{name}: set-up {set_up:.1f} s; fit and predict for {len(terms)} terms {fit:.2f} s")
+
+
+def yeast_benchmarks(hits: Hits) -> None:
+    """Each test fold's clusters are hidden, and all other labels of Huh et al. teach."""
+    material = None
+    for scheme in ("lowres", "highres"):
+        corpus = proteome("yeast", known=HUH, network=NETWORKS["yeast"], locations=scheme)
+        inputs, reference = corpus.inputs, pd.read_csv(DATA / f"yeast/{scheme}.tsv", sep="\t", index_col="id")
+        material = material or Material(inputs.proteins, inputs.network, ready_hits=hits)
+        evidence = builtin_evidence(WITHOUT_LANGUAGE_MODEL, inputs, material, corpus.folds)
+        calls = tabulate(evidence, inputs, corpus.folds).set_index("id").loc[reference.index, WITHOUT_LANGUAGE_MODEL]
+        right = calls.eq(reference["location"], axis=0)
+        print(pd.DataFrame({f"{scheme} accuracy": right.mean(), "coverage": calls.notna().mean()}).round(3))
+
+        table = fuseloc.collect(
+            inputs.proteins, known=HUH, locations=scheme, exclude=DATA / "yeast/wolfpsort_training_overlap.txt",
+            nonredundant=True, predictors="homology", jobs=1,
+        )  # fmt: skip
+        shared = table.merge(reference, on="id")
+        agreeing = (shared["truth"] == shared["location"]).sum()
+        print(f"--nonredundant: {len(table):,} rows for {len(reference):,}; {len(shared):,} shared, {agreeing:,} alike")
+
+
+def main() -> None:
+    with limited_threads(1):
+        for organism in sys.argv[1:] or ("yeast", "human"):
+            print(f"== {organism}")
+            corpus = go_labelled(organism)
+            hits = search(corpus)
+            refits(corpus, hits)
+            if organism == "yeast":
+                yeast_benchmarks(hits)
+
+
+if __name__ == "__main__":
+    main()
