@@ -61,7 +61,9 @@ def test_keep_tolerance_and_other_judges():
 
 def test_cost_prefers_the_cheap_copy(tmp_path):
     table = planted_table()
-    (tmp_path / "costs.csv").write_text("Running times\npredictor;seconds\nright;600\nright2;1,5\nleft;1\nfair;2\n")
+    (tmp_path / "costs.csv").write_text(
+        "Running times\npredictor;seconds\nright;600\nright2;1,5\nleft;1\nTotal;602,5\n"
+    )
     for cost in ({"right": 600, "right2": 1}, "right=600, right2=1", tmp_path / "costs.csv"):
         assert select(table, cost=cost).answer.predictors == ["left", "right2"]
     table.attrs["seconds"] = {"fair": 10, "fair2": 10, "left": 5, "right": 70, "right2": 5}
@@ -77,6 +79,7 @@ def test_cost_prefers_the_cheap_copy(tmp_path):
         ({"scheme": "magic"}, "no scheme 'magic'"),
         ({"tolerance": 5}, "--tolerance"),
         ({"cost": "measured"}, "no running times"),
+        ({"cost": {"left": "1,200"}}, "--cost needs a number"),
         ({"cost": "left=slow"}, "--cost needs a number"),
     ],
 )

@@ -2,8 +2,9 @@
 
 import logging
 import math
+import os
+import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from fuseloc.data.errors import FuselocError, InputError, some
 from fuseloc.data.files import FilePath
@@ -28,6 +29,8 @@ def total_cost(predictors: Iterable[str], costs: Mapping[str, float]) -> float:
 
 
 def _amount(value: str | float) -> float | None:
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", str(value)):
+        return None  # 1,200 could be a thousand times 1.2
     try:
         amount = float(str(value).replace(",", "."))
     except ValueError:
@@ -35,38 +38,40 @@ def _amount(value: str | float) -> float | None:
     return amount if 0 <= amount < math.inf else None
 
 
-def _read_costs(path: FilePath) -> dict[str, float]:
-    costs: dict[str, float] = {}
+def _read_costs(path: FilePath, pool: Pool) -> dict[str, float]:
+    """Rows that name no predictor of the pool, such as a header or a total, are passed over."""
+    costs = {}
     for number, cells in read_rows(path):
-        filled = [cell for cell in cells if cell]
-        amount = _amount(filled[1]) if len(filled) == 2 else None
-        if amount is not None:
-            costs[filled[0]] = amount
-        elif not filled[0].startswith("#") and (costs or (len(filled) == 2 and any(map(str.isdigit, filled[1])))):
-            raise InputError(path, "expected a predictor's name and its cost, a number from 0 up", number)
+        if name := next(filter(None, map(pool.find, filter(None, cells))), None):
+            amounts = [amount for amount in map(_amount, cells) if amount is not None]
+            if len(amounts) != 1:
+                raise InputError(
+                    path, f"{name} needs one cost: a number from 0 up, with no thousands separator", number
+                )
+            costs[name] = amounts[0]
     if not costs:
-        raise InputError(path, "has no row with a predictor's name and its cost")
+        raise InputError(path, f"has no row with the name and cost of any of {some(pool.predictors)}")
     return costs
 
 
-def _stated(choice: CostChoice) -> Mapping[str, float | str]:
+def _stated(choice: CostChoice, pool: Pool) -> Mapping[str, float | str]:
     if isinstance(choice, Mapping):
         return choice
     if choice == MEASURED:
         return {}
-    if "=" in str(choice) and not Path(choice).is_file():
+    if "=" in str(choice) and not os.path.isfile(choice):  # noqa: PTH113  (Path refuses a long list as a name)
         pairs = (pair.partition("=") for pair in str(choice).split(",") if pair.strip())
         return {name.strip(): value for name, _, value in pairs}
-    return _read_costs(choice)
+    return _read_costs(choice, pool)
 
 
 def load_costs(choice: CostChoice, pool: Pool) -> dict[str, float]:
     """What `--cost` names: `measured`, `a=10,b=2` or a file. A predictor that is not listed keeps its measured time."""
     costs = {name: seconds for name, seconds in pool.seconds.items() if name in pool.predictors}
-    for name, value in _stated(choice).items():
+    for name, value in _stated(choice, pool).items():
         if (amount := _amount(value)) is None:
             raise FuselocError(f"--cost needs a number from 0 up for {name!r}, as in --cost cello=600,yloc=90")
-        costs[pool.predictors[pool.position(name, "--cost")]] = amount
+        costs[pool.named(name, "--cost")] = amount
     if not costs:
         raise FuselocError("no running times came with the table; give them, as in --cost cello=600,yloc=90")
     if free := [name for name in pool.predictors if name not in costs]:

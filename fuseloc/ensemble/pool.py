@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -51,14 +52,15 @@ class Pool:
     def fold_count(self) -> int:
         return int(self.folds.max()) + 1
 
-    def position(self, name: str, option: str) -> int:
-        """Which predictor a user means in an option."""
-        if name in self.predictors:
-            return self.predictors.index(name)
-        alike = [i for i, own in enumerate(self.predictors) if plain(annotate_name(own)) == plain(annotate_name(name))]
-        if len(alike) != 1:
-            raise FuselocError(f"{option} names {name!r}, but the predictors are {some(self.predictors, 20)}")
-        return alike[0]
+    def find(self, name: str) -> str | None:
+        """The predictor that a user means, by its column's name or the one that `annotate` knows."""
+        alike = [own for own in self.predictors if plain(annotate_name(own)) == plain(annotate_name(name))]
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    def named(self, name: str, option: str) -> str:
+        if found := self.find(name):
+            return found
+        raise FuselocError(f"{option} names {name!r}, but the predictors are {some(self.predictors, 20)}")
 
 
 def _known_name(column: str) -> str | None:
@@ -79,7 +81,7 @@ def _column(table: CallTable, name: str, option: str) -> str:
 
 
 def _folded(label: str) -> str:
-    return " ".join(label.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def _unified(labels: pd.DataFrame, truth: str) -> pd.DataFrame:
@@ -192,7 +194,8 @@ def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Iterable[str
     _check_size(table, coding)
 
     calls = coding.encode(frame)
-    order = np.lexsort([*np.hstack(calls.scores).T, *calls.codes.T, truth_codes])
+    by_name = calls.of(np.argsort([plain(name) for name in predictors]).tolist())
+    order = np.lexsort([*np.hstack(by_name.scores).T, *by_name.codes.T, truth_codes])
     calls, truth_codes = calls.rows(order), truth_codes[order]
     fold_column = table.column("fold")
     folds = _given_folds(table, fold_column, rows[order]) if fold_column else _stratified_folds(truth_codes, seed)
@@ -226,6 +229,8 @@ def _tell(pool: Pool) -> None:
     log.info("%s", describe(pool.facts))
     if small := [f"{name} ({count})" for name, count in pool.facts["classes"].items() if count < FOLDS]:
         log.warning("Classes with fewer than %d rows, whose figures say little: %s", FOLDS, some(small, MAX_CLASSES))
+    if strangers := pool.calls.labels[pool.calls.class_count :]:
+        log.info("Calls that name no class of %s, and so are never right: %s", pool.facts["truth"], some(strangers, 10))
     for name, accuracy in zip(pool.predictors, pool.calls.accuracies(pool.truth), strict=True):
         if accuracy == 0:
             log.warning("%s is never right: check that it names locations as %s does", name, pool.facts["truth"])

@@ -211,7 +211,7 @@ def select(
         raise FuselocError(f"--tolerance is a loss of accuracy from 0 to under 1, such as 0.01, not {tolerance:g}")
     scheme_name, scheme = scheme_named(scheme) if isinstance(scheme, str) else (repr(scheme), scheme)
     pool = load_pool(table, truth, columns, seed)
-    kept = {pool.position(name, "--keep") for name in keep}
+    kept = {pool.predictors.index(pool.named(name, "--keep")) for name in keep}
     costs = {} if cost is None else load_costs(cost, pool)
 
     def price(subset: Subset) -> tuple[float, int]:

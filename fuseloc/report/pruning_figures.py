@@ -33,8 +33,8 @@ def draw_subsets(axes: Axes, selection: Selection) -> None:
         axes.plot(points["k"], points["accuracy"], "_", color=GREY, alpha=0.6, markersize=8, label="Every subset")
     for place, (strategy, rows) in enumerate(selection.subsets.groupby("strategy", sort=False)):
         line = MARKERS[place] + ("--" if rows["optimistic"].any() else "-")
-        style = {"color": PALETTE[place], "markersize": 4, "linewidth": 1.2, "zorder": 6 - place}
-        axes.plot(rows["k"], rows["accuracy"], line, label=_LABELS[strategy], **style)
+        colour, label = PALETTE[place], _LABELS[strategy]
+        axes.plot(rows["k"], rows["accuracy"], line, color=colour, ms=4, lw=1.2, zorder=6 - place, label=label)
     label_sizes(axes)
 
 
@@ -59,6 +59,7 @@ def draw_contributions(left: Axes, right: Axes, contributions: pd.DataFrame) -> 
     right.barh(rows, contributions["coverage"], color="0.88", label="Coverage")
     right.barh(rows, contributions["accuracy"], color=PALETTE[1], label="Accuracy")
     right.set(xlabel="Accuracy, and coverage in grey", xlim=(0, 1), ylim=left.get_ylim(), yticks=[])
+    right.set_xticks([0.2, 0.4, 0.6, 0.8, 1])
 
 
 def contribution_figure(contributions: pd.DataFrame) -> Figure:

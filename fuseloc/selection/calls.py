@@ -90,7 +90,7 @@ class Coding:
     def learn(cls, table: ArrayLike, truth: ArrayLike) -> tuple["Coding", Codes]:
         frame, truth = named_table(table), column_or_1d(truth)
         check_consistent_length(frame, truth)
-        if pd.isna(truth).any() or (truth == "").any():
+        if pd.isna(truth).any() or np.any(truth == ""):
             raise ValueError("every row needs its true class; leave out those that have none")
         check_classification_targets(truth)
         owners = score_owners(frame.columns)

@@ -37,7 +37,7 @@ def select(
     from fuseloc.report.pruning import FILES, save_selection
 
     with terminal(quiet) as progress:
-        check_output(output, FILES, [table, *(cost or ())])
+        check_output(output, FILES, [table])
         selection = fuseloc.select(
             table,
             truth,
