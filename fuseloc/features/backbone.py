@@ -31,6 +31,11 @@ class Backbone:
     first: int  # residues kept from the N terminus
     last: int  # and from the C terminus
 
+    def __post_init__(self) -> None:
+        layers_exist = self.layers and set(self.layers) <= set(range(1, CHECKPOINTS[self.name].depth + 1))
+        if not (layers_exist and self.first > 0 and 0 < self.last <= LONGEST_CUT - self.first):
+            raise ValueError(f"{self.name} cannot be run with these layers and this cut")
+
     @property
     def width(self) -> int:
         return len(self.layers) * len(POOLING) * CHECKPOINTS[self.name].width

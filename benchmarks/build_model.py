@@ -1,0 +1,113 @@
+"""Trains the shipped models. Benchmarks use the same functions to refit them without their test proteins.
+
+python -m benchmarks.build_model [fast] [default] [accurate]
+"""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.corpus import NETWORKS, Corpus, go_labelled, merged, proteome, swissprot, swissprot_table
+from benchmarks.datasets import DATA
+from benchmarks.vectors import embedder_of, vectors_of
+from fuseloc.connectors.builtin import Material
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.organisms import ANY_EUKARYOTE, ORGANISMS
+from fuseloc.data.runtime import limited_threads
+from fuseloc.ensemble.annotator import Annotator
+from fuseloc.ensemble.model import Model
+from fuseloc.ensemble.model_files import PRESETS, SHIPPED, save_model
+from fuseloc.ensemble.training import fit_heads, fit_threshold, fit_weights
+from fuseloc.features.embedding import Embedder
+from fuseloc.fgga.graph import TermGraph, supported_terms
+
+KINGDOMS = {"fungi": "Fungi", "animal": "Metazoa", "plant": "Viridiplantae"}
+PREDICTIONS = {
+    "yeast": [DATA / "yeast/wolfpsort.txt", *sorted(DATA.glob("yeast/deeploc2.1/*"))],
+    "human": [DATA / "human/subcons.csv.gz", *sorted(DATA.glob("human/deeploc2.1/*"))],
+}
+
+
+def material_of(embedder: Embedder, corpus: Corpus, jobs: int = 1) -> Material:
+    proteins = corpus.inputs.proteins
+    return Material(proteins, corpus.inputs.network, vectors_of(embedder, proteins.sequences), jobs)
+
+
+def with_heads(embedder: Embedder, by_compartment: Corpus, by_term: Mapping[str, Corpus], jobs: int) -> Model:
+    """Heads for the compartments, and for the components that 50 proteins of either organism have."""
+    everything = merged([by_compartment, *by_term.values()])
+    inputs, ontology = everything.inputs, everything.inputs.ontology
+    terms = {term for corpus in by_term.values() for term in supported_terms(corpus.inputs.known, ontology)}
+    graph = TermGraph.from_ontology(ontology, [*filter(ontology.is_component, terms), *inputs.scheme.places.values()])
+    return fit_heads(embedder, inputs, material_of(embedder, everything, jobs), graph, inputs.known, everything.folds)
+
+
+def with_weights(model: Model, corpus: Corpus, organism: str) -> Model:
+    """Adds an organism's weights, for the sequence and whatever other sources the corpus has."""
+    inputs = replace(corpus.inputs, organism=ORGANISMS.get(organism, ANY_EUKARYOTE))
+    annotator = Annotator(model, inputs, material_of(model.embedder, corpus), model.graph)
+    weights = fit_weights(annotator, inputs.known, corpus.folds)
+    threshold = model.threshold if organism in ORGANISMS else fit_threshold(annotator, weights, inputs.known)
+    return replace(model, weights={**model.weights, organism: weights}, threshold=threshold)
+
+
+def with_tools(organism: str) -> Corpus:
+    """A proteome with the external tools' calls, but for the proteins that those may have been trained on.
+
+    That is WoLF PSORT's listed training set, and for all tools the clusters of the Swiss-Prot set's proteins.
+    """
+    corpus, ids = go_labelled(organism), DATA / organism / "ids.tsv"
+    external = proteome(organism, predictions=PREDICTIONS[organism], ids=ids).inputs.external
+    proteins, in_swissprot = corpus.inputs.proteins, set(swissprot().inputs.proteins.sequences)
+    seen = [protein.id for protein in proteins if protein.sequence in in_swissprot]
+    listed = (DATA / "yeast/wolfpsort_training_overlap.txt").read_text().split()
+
+    def unseen(evidence: Evidence) -> Evidence:
+        trained_on = listed if (organism, evidence.predictor) == ("yeast", "wolfpsort") else seen
+        return replace(evidence, scores=evidence.scores.drop(index=trained_on, errors="ignore"))
+
+    return replace(corpus, inputs=replace(corpus.inputs, external=list(map(unseen, external))))
+
+
+def swissprot_first(by_compartment: Corpus, by_term: list[Corpus]) -> Corpus:
+    """Compartments as Swiss-Prot has them, and GO terms from the proteins that it lacks."""
+    has = set(by_compartment.inputs.proteins.sequences)
+    rest = [corpus.take(np.array([s not in has for s in corpus.inputs.proteins.sequences])) for corpus in by_term]
+    return merged([by_compartment, *rest])
+
+
+def build(preset: str, jobs: int) -> Model:
+    by_term = {organism: with_tools(organism) for organism in NETWORKS}
+    if preset == "accurate":  # its unlabelled human proteins would add a third to the hours that this takes
+        by_term["human"] = by_term["human"].take(by_term["human"].inputs.known.labelled)
+    model = with_heads(embedder_of(preset), swissprot(), by_term, jobs)
+    model = with_weights(model, swissprot_first(swissprot(), list(by_term.values())), ANY_EUKARYOTE.name)
+    for kingdom, name in KINGDOMS.items():
+        own = swissprot().take((swissprot_table()["Kingdom"] == name).to_numpy())
+        relatives = [corpus for organism, corpus in by_term.items() if ORGANISMS[organism].kingdom == kingdom]
+        model = with_weights(model, swissprot_first(own, relatives), kingdom)
+    for organism, corpus in by_term.items():
+        model = with_weights(model, corpus, organism)
+    return replace(model, about={"preset": preset, "proteins": len(model.relatives.digests), "terms": len(model.graph)})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("presets", nargs="*", default=PRESETS)
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    with limited_threads(arguments.jobs) as jobs:
+        for preset in arguments.presets:
+            model = build(preset, jobs)
+            for stale in (SHIPPED / preset).glob("*"):
+                stale.unlink()
+            save_model(model, SHIPPED / preset)
+            (SHIPPED / preset / ".fuseloc-files").unlink()
+            size = sum(path.stat().st_size for path in (SHIPPED / preset).iterdir())
+            print(f"{preset}: {model.about}, threshold {model.threshold}, {size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()

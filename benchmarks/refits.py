@@ -1,0 +1,62 @@
+"""The shipped model, trained again without the test proteins' clusters, in every organism.
+
+Five refits serve all benchmarks: refit `k` knows nothing of folds `k` and `k + 5` of any of them.
+"""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from numpy.typing import NDArray
+
+from benchmarks.build_model import with_heads, with_tools, with_weights
+from benchmarks.corpus import NETWORKS, Corpus, go_labelled, swissprot
+from benchmarks.datasets import DATA
+from benchmarks.vectors import embedder_of
+from fuseloc.data.cache import results_folder
+from fuseloc.data.files import checksum
+from fuseloc.ensemble.model import Model
+from fuseloc.ensemble.model_files import ARRAYS, SHIPPED, load_model, save_model
+
+REFITS = 5
+NEVER_TESTED = 10
+
+
+def yeast_table(name: str) -> pd.DataFrame:
+    return pd.read_csv(DATA / "yeast" / f"{name}.tsv", sep="\t", index_col="id")
+
+
+def yeast_folds(name: str, corpus: Corpus) -> NDArray[np.int64]:
+    """The folds of `lowres` or `highres`, which each protein's whole cluster follows."""
+    table = yeast_table(name)
+    fold_of = dict(zip(pd.Series(corpus.clusters, corpus.inputs.proteins.ids)[table.index], table["fold"], strict=True))
+    return np.array([fold_of.get(cluster, NEVER_TESTED) for cluster in corpus.clusters])
+
+
+@cache
+def _training() -> tuple[Corpus, dict[str, Corpus]]:
+    return swissprot(), {organism: with_tools(organism) for organism in NETWORKS}
+
+
+def _refit(number: int, preset: str) -> Model:
+    (by_compartment, by_term), yeast = _training(), go_labelled("yeast")
+    hidden = {c for part in (by_compartment, *by_term.values()) for c in part.clusters[part.folds % REFITS == number]}
+    for name in ("lowres", "highres"):
+        hidden.update(yeast.clusters[np.isin(yeast_folds(name, yeast), [number, number + REFITS])])
+    by_term = {organism: corpus.without(hidden) for organism, corpus in by_term.items()}
+    model = with_heads(embedder_of(preset), by_compartment.without(hidden), by_term, cpu_count())
+    for organism, corpus in by_term.items():
+        model = with_weights(model, corpus, organism)
+    return model
+
+
+@cache
+def refit(fold: int, preset: str = "default") -> Model:
+    """The model that may score a fold. It is kept for as long as the shipped model stays the same."""
+    if fold >= REFITS:
+        return refit(fold % REFITS, preset)
+    folder = results_folder() / "refits" / checksum(SHIPPED / preset / ARRAYS)[:12] / str(fold)
+    if not (folder / ARRAYS).exists():
+        save_model(_refit(fold, preset), folder)
+    return load_model(folder)

@@ -1,0 +1,72 @@
+from collections import deque
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from fuseloc.cli import method_options, options
+from fuseloc.cli.terminal import EXIT_INCOMPLETE, terminal
+
+
+def annotate(
+    fastas: Annotated[
+        list[Path],
+        Argument(metavar="FASTA...", help="Protein FASTA, or - for standard input. Several give a folder each."),
+    ],
+    output: options.OutputFolder,
+    organism: options.Organism = None,
+    predictions: options.Predictions = None,
+    run: options.Run = None,
+    network: options.Network = None,
+    known: options.KnownFiles = None,
+    ids: options.Ids = None,
+    locations: options.Locations = None,
+    threshold: Annotated[
+        float | None,
+        Option(metavar="P", help="Call only what reaches this probability. [default: the model's, and the likeliest]"),
+    ] = None,
+    preset: options.Preset = "default",
+    model: Annotated[Path | None, Option(metavar="FOLDER", help="A model from `fuseloc train`.")] = None,
+    predictors: options.Predictors = None,
+    exclude: options.Exclude = None,
+    ontology: options.Ontology = None,
+    evidence_codes: options.EvidenceCodes = None,
+    columns: options.Columns = None,
+    class_map: options.ClassMap = None,
+    prosite: method_options.Prosite = None,
+    esm_dir: options.EsmDir = None,
+    scheduler: options.Scheduler = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Give each protein its compartments and GO terms."""
+    from fuseloc.data.fasta import stream_fasta
+    from fuseloc.data.outputs import check_output
+    from fuseloc.ensemble.annotate import annotate_in_pieces
+    from fuseloc.ensemble.inputs import SourceOptions, Sources
+    from fuseloc.report.annotation import FILES, save_annotation, summary
+    from fuseloc.report.folders import result_folders
+
+    sources = SourceOptions(
+        predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism, ontology=ontology,
+        locations=locations, exclude=exclude, predictors=predictors, columns=columns, class_map=class_map,
+        evidence_codes=evidence_codes,
+    )  # fmt: skip
+    folders, incomplete = result_folders(fastas, output), False
+    for folder in folders:
+        check_output(folder, FILES, [*fastas, *Sources(**sources).files])
+    for fasta in fastas[1:]:
+        if str(fasta) != "-" and not fasta.is_fifo():
+            deque(stream_fasta(fasta), 0)  # a fault in the last file should not wait for the work on the first
+    for fasta, folder in zip(fastas, folders, strict=True):
+        with terminal(quiet) as progress:
+            pieces = annotate_in_pieces(
+                fasta, model=model, preset=preset, threshold=threshold, prosite=prosite, esm_dir=esm_dir,
+                scheduler=scheduler, jobs=jobs, progress=progress, **sources,
+            )  # fmt: skip
+            record = save_annotation(pieces, folder)
+        incomplete |= bool(record["failures"])
+        if not quiet:
+            print(summary(record, folder))
+    if incomplete:
+        raise Exit(EXIT_INCOMPLETE)

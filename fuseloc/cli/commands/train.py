@@ -1,0 +1,57 @@
+from typing import Annotated
+
+from typer import Option
+
+from fuseloc.cli import method_options, options
+from fuseloc.cli.terminal import terminal
+
+
+def train(
+    fasta: options.Fasta,
+    output: options.OutputFolder,
+    known: options.KnownFiles = None,
+    organism: options.Organism = None,
+    predictions: options.Predictions = None,
+    run: options.Run = None,
+    network: options.Network = None,
+    ids: options.Ids = None,
+    locations: options.Locations = None,
+    method: method_options.Method = "fused",
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Train the sequence heads too, and keep no shipped weight.")
+    ] = False,
+    features: method_options.Features = "physicochemical+",
+    min_count: method_options.MinCount = 50,
+    prosite: method_options.Prosite = None,
+    preset: options.Preset = "default",
+    predictors: options.Predictors = None,
+    exclude: options.Exclude = None,
+    ontology: options.Ontology = None,
+    evidence_codes: options.EvidenceCodes = None,
+    columns: options.Columns = None,
+    class_map: options.ClassMap = None,
+    esm_dir: options.EsmDir = None,
+    scheduler: options.Scheduler = None,
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Learn from your annotations, and save a model for `annotate --model`."""
+    from fuseloc.data.outputs import check_output
+    from fuseloc.ensemble.inputs import SourceOptions, Sources
+    from fuseloc.ensemble.model_files import MODEL_FILES, save_model
+    from fuseloc.ensemble.train import train as train_model
+
+    sources = SourceOptions(
+        predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism, ontology=ontology,
+        locations=locations, exclude=exclude, predictors=predictors, columns=columns, class_map=class_map,
+        evidence_codes=evidence_codes,
+    )  # fmt: skip
+    check_output(output, MODEL_FILES, [fasta, *Sources(**sources).files])
+    with terminal(quiet) as progress:
+        model = train_model(
+            fasta, method=method, from_scratch=from_scratch, features=features, min_count=min_count, prosite=prosite,
+            preset=preset, esm_dir=esm_dir, scheduler=scheduler, jobs=jobs, progress=progress, **sources,
+        )  # fmt: skip
+    save_model(model, output)
+    if not quiet:
+        print(f"The model is in {output}; use it with: fuseloc annotate FASTA --model {output} -o results")

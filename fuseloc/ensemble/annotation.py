@@ -1,0 +1,177 @@
+"""What `annotate` returns, and how probabilities become its tables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuseloc.data.locations import Scheme
+from fuseloc.data.ontology import Ontology, members
+from fuseloc.data.proteins import Proteins
+from fuseloc.ensemble.calling import called_locations
+from fuseloc.features.signals import Signal, found_signals
+from fuseloc.fgga.fused import at_places
+from fuseloc.fgga.graph import TermGraph
+from fuseloc.fgga.reasons import Verdict
+from fuseloc.fgga.sum_product import Beliefs
+
+LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05
+SUPPORT_COLUMNS = ["id", "source", "other", "weight"]
+_DECIMALS = 4
+_COMPLEX = "GO:0032991"
+_SHORTEST_RELIABLE = 30  # residues; the training sets have almost none shorter
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """The results of `annotate`. Each table is the file of the same name."""
+
+    locations: pd.DataFrame
+    go_terms: pd.DataFrame
+    boundary_terms: pd.DataFrame  # as `go_terms`, for the processes that occur in a component
+    most_specific: pd.DataFrame  # id, description, go_id, complex: the rows of annotations.gaf
+    reasons: pd.DataFrame
+    support: pd.DataFrame
+    signals: pd.DataFrame
+    graph: dict[str, dict[str, Any]]
+    run: dict[str, Any]
+
+    @classmethod
+    def joined(cls, pieces: Iterable["Annotation"]) -> "Annotation":
+        pieces = list(pieces)
+        names = [field.name for field in fields(cls) if field.type is pd.DataFrame]
+        tables = {name: pd.concat([getattr(piece, name) for piece in pieces], ignore_index=True) for name in names}
+        return cls(**tables, graph=pieces[-1].graph, run=pieces[-1].run)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """All that a model says of some proteins."""
+
+    proteins: Proteins
+    graph: TermGraph
+    beliefs: Beliefs
+    verdict: Verdict | None = None  # the published methods give no reasons
+    known: Sequence[Sequence[str]] | None = None
+    support: pd.DataFrame | None = None
+
+
+def location_probabilities(graph: TermGraph, probabilities: NDArray, scheme: Scheme) -> NDArray[np.float64]:
+    """A location that a model has no term for gets 0."""
+    places = ["|".join(node for node in members(place) if node in graph.column) for place in scheme.places.values()]
+    table = np.zeros((len(probabilities), len(places)))
+    if any(places):
+        table[:, list(map(bool, places))] = at_places(graph, probabilities, list(filter(None, places)))
+    return table
+
+
+def _go_components(graph: TermGraph, ontology: Ontology) -> NDArray[np.bool_]:
+    return np.array([node.startswith("GO:") and ontology.is_component(node) for node in graph.nodes])
+
+
+def described_graph(graph: TermGraph, ontology: Ontology) -> dict[str, dict[str, Any]]:
+    shown = _go_components(graph, ontology)
+    return {
+        node: {
+            "name": ontology.name(node),
+            "parents": [graph.nodes[parent] for parent in graph.parents[term] if shown[parent]],
+            "depth": int(graph.depths[term]),
+        }
+        for term, node in enumerate(graph.nodes)
+        if shown[term]
+    }
+
+
+def _notes(answer: Answer) -> list[str]:
+    def note(own: str, length: int, converged: bool) -> str:
+        short = f"only {length} residues: too short to trust" if 0 < length < _SHORTEST_RELIABLE else ""
+        return "; ".join(filter(None, (own, short, "" if converged else "the graph did not converge")))
+
+    pairs = zip(answer.proteins, answer.beliefs.converged, strict=True)
+    return [note(protein.note, len(protein.sequence), converged) for protein, converged in pairs]
+
+
+class Tables:
+    """The tables for one `Answer`. Calls are made on the rounded probabilities, so that a reader can check them."""
+
+    def __init__(
+        self, answer: Answer, ontology: Ontology, scheme: Scheme, threshold: float, at_least_one: bool
+    ) -> None:
+        self.answer, self.ontology, self.scheme, graph = answer, ontology, scheme, answer.graph
+        self.ids = np.array(answer.proteins.ids, dtype=object)
+        self.usable = np.array([bool(sequence) for sequence in answer.proteins.sequences])[:, None]
+        self.terms = answer.beliefs.probabilities.round(_DECIMALS) * self.usable
+        self.places = location_probabilities(graph, answer.beliefs.probabilities, scheme).round(_DECIMALS)
+        self.places_called = called_locations(self.places, threshold, at_least_one) & self.usable
+        self.terms_called = (self.terms >= threshold) & self.usable
+        for column, place in enumerate(scheme.places.values()):
+            if place in graph.column:  # a location that is called for being the likeliest is called in GO too
+                self.terms_called |= self.places_called[:, [column]] & graph.lineage[graph.column[place]]
+        self.components = _go_components(graph, ontology)
+        self.leaves = graph.leaves(graph.raised(self.terms_called & self.components)) & self.components
+        self.leaves[:, 0] = False  # the root says nothing
+
+    def locations(self) -> pd.DataFrame:
+        names, known = np.array(self.scheme.locations, dtype=object), self.answer.known
+        return pd.DataFrame(
+            {
+                "id": self.ids,
+                "location": np.where(self.usable[:, 0], names[self.places.argmax(axis=1)], ""),
+                "locations": [";".join(names[called]) for called in self.places_called],
+                **dict(zip(names, np.where(self.usable, self.places, np.nan).T, strict=True)),
+                "known": [";".join(own) for own in known] if known else "",
+                "note": _notes(self.answer),
+            }
+        )
+
+    def term_table(self, boundary: bool) -> pd.DataFrame:
+        nodes = np.array(self.answer.graph.nodes, dtype=object)
+        shown = np.array([not self.ontology.is_component(node) for node in nodes]) if boundary else self.components
+        rows, columns = np.nonzero(((self.terms >= LEAST_LISTED) | self.terms_called) & shown)
+        names = np.array([self.ontology.name(node) for node in nodes], dtype=object)
+        texts = {"id": self.ids[rows], "go_id": nodes[columns], "name": names[columns]}
+        table = pd.DataFrame(texts, dtype=object)
+        return table.assign(probability=self.terms[rows, columns], called=self.terms_called[rows, columns])
+
+    def most_specific(self) -> pd.DataFrame:
+        nodes, (rows, columns) = np.array(self.answer.graph.nodes, dtype=object), np.nonzero(self.leaves)
+        descriptions = np.array([protein.description for protein in self.answer.proteins], dtype=object)
+        complexes = np.array([_COMPLEX in self.ontology.ancestors(node) for node in nodes])
+        return pd.DataFrame(
+            {
+                "id": self.ids[rows],
+                "description": descriptions[rows],
+                "go_id": nodes[columns],
+                "complex": complexes[columns],
+            }
+        )
+
+    def reasons(self) -> pd.DataFrame:
+        verdict, graph, names = self.answer.verdict, self.answer.graph, self.scheme.locations
+        if verdict is None:
+            return pd.DataFrame(columns=["id", "target"])
+        explained = self.places_called | (self.places >= LEAST_EXPLAINED) & self.usable
+        for row, known in enumerate(self.answer.known or ()):
+            explained[row, [names.index(name) for name in known]] = self.usable[row]
+        terms = np.flatnonzero(self.leaves.any(axis=0))
+        nodes = [graph.nodes[term] for term in terms.tolist()]
+        rows, columns = np.nonzero(np.hstack([explained, self.leaves[:, terms]]))
+        shifts = verdict.shifts(graph, [*self.scheme.places.values(), *nodes])
+        table = {"id": self.ids[rows], "target": np.array([*names, *nodes], dtype=object)[columns]}
+        return pd.DataFrame(table | {source: shift[rows, columns].round(2) + 0.0 for source, shift in shifts})
+
+    def support(self) -> pd.DataFrame:
+        support = self.answer.support
+        if support is None:
+            return pd.DataFrame(columns=SUPPORT_COLUMNS)
+        support = support.assign(
+            row=pd.Index(self.ids).get_indexer(support["id"]), weight=support["weight"].astype(float).round(3)
+        )
+        return support[support["row"] >= 0].sort_values(["row", "source"], kind="stable")[SUPPORT_COLUMNS]
+
+    def signals(self) -> pd.DataFrame:
+        rows = [(p.id, *signal) for p in self.answer.proteins if p.sequence for signal in found_signals(p.sequence)]
+        return pd.DataFrame(rows, columns=["id", "signal", *Signal._fields[1:]])

@@ -1,0 +1,126 @@
+"""The three ways in which a model answers: protein by protein, for a whole proteome at once, or as published."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuseloc.connectors import builtin
+from fuseloc.connectors.builtin import Material
+from fuseloc.data.errors import FuselocError, some
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.files import FilePath
+from fuseloc.data.known import Known
+from fuseloc.data.proteins import Proteins
+from fuseloc.data.runtime import Progress
+from fuseloc.ensemble.annotation import Answer, location_probabilities
+from fuseloc.ensemble.annotator import Annotator, Folds, term_graph, wanted, wanted_learners
+from fuseloc.ensemble.arranged import in_canonical_order, usable_known
+from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.model import Model
+from fuseloc.ensemble.model_files import Published
+from fuseloc.ensemble.references import joined
+from fuseloc.ensemble.run_record import validation
+from fuseloc.features.embedding import Embedder
+from fuseloc.fgga.observed import SEQUENCE
+from fuseloc.fgga.reasons import Verdict
+
+FOLDS = 5
+PIECE = 2048  # proteins whose tables are in memory at once
+Embed = Callable[[Embedder, Proteins], NDArray[np.float32]]
+
+
+def pieces(count: int) -> Iterator[range]:
+    return (range(start, min(start + PIECE, count)) for start in range(0, count, PIECE))
+
+
+def known_folds(material: Material, known: Known) -> Folds:
+    from fuseloc.ensemble.folds import cluster_folds, homology_clusters
+
+    return cluster_folds(homology_clusters(material.hits, material.proteins), material.proteins, FOLDS, known.labelled)
+
+
+def check_predictors(inputs: Inputs, has_labels: bool) -> None:
+    """Refuses a `--predictors` that names what this run cannot compute."""
+    named = sorted((inputs.predictors or set()) & set(builtin.NAMES))
+    if inputs.network is None and (lacking := [name for name in named if name in builtin.NEED_NETWORK]):
+        raise FuselocError(f"--predictors names {some(lacking)}, which needs --network")
+    lacking = [name for name in named if not (has_labels or (name == "netloc" and wanted(inputs, SEQUENCE)))]
+    if lacking:
+        raise FuselocError(f"--predictors names {some(lacking)}, which needs --known to learn from")
+
+
+def _support(evidence: Sequence[Evidence | None]) -> pd.DataFrame | None:
+    tables = [part.support.assign(source=part.predictor) for part in evidence if part and part.support is not None]
+    return pd.concat(tables, ignore_index=True) if tables else None
+
+
+@dataclass
+class Answerer:
+    model: Model | Published
+    embed: Embed
+    prosite: FilePath | None
+    jobs: int
+    progress: Progress
+    validation: dict[str, Any] | None = None
+
+    def alone(self, inputs: Inputs, proteins: Proteins) -> Answer:
+        """For proteins that have no bearing on one another."""
+        if isinstance(self.model, Published):
+            embedder, published = self.model.embedder, self.model.model
+            vectors = self.embed(embedder, proteins) if embedder else None
+            beliefs = published.predict(
+                proteins, inputs.external, inputs.ontology, embeddings=vectors, prosite=self.prosite, jobs=self.jobs
+            )
+            return Answer(proteins, published.graph, beliefs)
+        inputs = replace(inputs, proteins=proteins)
+        vectors = self.embed(self.model.embedder, proteins) if wanted(inputs, SEQUENCE) else None
+        graph = term_graph(self.model, inputs, Known.nothing(0))
+        annotator = Annotator(self.model, inputs, Material(proteins, None, vectors, self.jobs), graph)
+        verdict, _ = annotator.apply(Known.nothing(len(proteins)), np.zeros(len(proteins), np.int64))
+        return Answer(proteins, graph, annotator.beliefs(verdict), verdict)
+
+    def together(self, model: Model, inputs: Inputs) -> Iterator[Answer]:
+        """For a proteome with a network, known annotations, or a model that has known proteins of its own."""
+        proteins, (inputs, order) = inputs.proteins, in_canonical_order(inputs)
+        learns = bool(usable_known(inputs).labelled.any())
+        learners = wanted_learners(inputs, model.references, learns)
+        graph = term_graph(model, inputs, usable_known(inputs))
+        needs_vectors = wanted(inputs, SEQUENCE) or "embedding" in learners
+        vectors = self.embed(model.embedder, inputs.proteins) if needs_vectors else None
+
+        known, folds = usable_known(inputs), np.zeros(len(order), np.int64)
+        if model.references and learners:
+            inputs, vectors, stored, folds, same_organism = joined(inputs, vectors, model.references)
+            known = usable_known(inputs) | stored.without(inputs.excluded)
+            learners = [name for name in learners if learns or same_organism or name not in builtin.NEED_NETWORK]
+        material = Material(inputs.proteins, inputs.network, vectors, self.jobs, self.progress)
+        annotator = Annotator(model, inputs, material, graph, learners)
+        if learns:
+            verdict, evidence = annotator.cross_fit(known, known_folds(material, known))
+            self._validate(annotator, verdict)
+        else:
+            verdict, evidence = annotator.apply(known, folds)
+
+        support, placed = (
+            _support([*evidence, annotator.predicted_seeds]),
+            inputs.known.locations(inputs.scheme, inputs.ontology),
+        )
+        position = np.argsort(order)
+        for piece in pieces(len(proteins)):
+            rows = position[piece]
+            part = verdict.take(rows)
+            yield Answer(
+                proteins.take(piece), graph, annotator.beliefs(part), part, [placed[row] for row in rows], support
+            )
+
+    def _validate(self, annotator: Annotator, verdict: Verdict) -> None:
+        inputs, known = annotator.inputs, usable_known(annotator.inputs)
+        rows = np.flatnonzero(known.labelled)
+        beliefs = annotator.beliefs(verdict.take(rows))
+        probabilities = location_probabilities(annotator.graph, beliefs.probabilities, inputs.scheme)
+        labels = known.take(rows).labels(list(inputs.scheme.places.values()), inputs.ontology)
+        self.validation = validation(labels, probabilities, FOLDS)

@@ -1,0 +1,32 @@
+"""A run's inputs, made ready for fitting."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuseloc.data.known import Known
+from fuseloc.ensemble.inputs import Inputs
+
+
+def usable_known(inputs: Inputs) -> Known:
+    """What is known, but for the proteins that are excluded or have no sequence."""
+    return inputs.known.without(inputs.excluded | np.array([not s for s in inputs.proteins.sequences], dtype=bool))
+
+
+def some_of(inputs: Inputs, rows: NDArray[np.int64]) -> Inputs:
+    return replace(
+        inputs,
+        proteins=inputs.proteins.take(rows),
+        known=inputs.known.take(rows),
+        excluded=inputs.excluded[rows],
+        network=None if inputs.network is None else inputs.network[rows][:, rows].sorted_indices(),
+        facts=[inputs.facts[row] for row in rows] if inputs.facts else (),
+    )
+
+
+def in_canonical_order(inputs: Inputs) -> tuple[Inputs, NDArray[np.int64]]:
+    """Sorted by sequence, so that no sum or sample can depend on the order of the file; and the rows taken."""
+    keys = list(zip(inputs.proteins.digests, inputs.proteins.ids, strict=True))
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+    return some_of(inputs, order), order

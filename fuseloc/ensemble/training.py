@@ -1,0 +1,89 @@
+"""The two steps that make a model, the shipped one and a user's alike: the heads, and then the weights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuseloc.connectors import builtin
+from fuseloc.connectors.builtin import Material
+from fuseloc.connectors.builtin.sequence import FoldHeads
+from fuseloc.data.errors import FuselocError
+from fuseloc.data.known import Known
+from fuseloc.ensemble.annotator import Annotator, Folds, wanted_learners, weights_name
+from fuseloc.ensemble.calling import best_threshold
+from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.model import Model
+from fuseloc.ensemble.model_files import load_model
+from fuseloc.features.embedding import Embedder
+from fuseloc.features.relatives import Relatives
+from fuseloc.fgga.fused import Weights, at_places, products, with_sets
+from fuseloc.fgga.graph import TermGraph
+from fuseloc.fgga.likelihood import Likelihood, base_odds
+from fuseloc.fgga.observed import SEQUENCE
+
+HEADS = 5
+_KEPT_SOURCES = (0.3, 1.2)  # the range of each protein's chance of keeping an optional source
+
+
+def fit_heads(
+    embedder: Embedder, inputs: Inputs, material: Material, graph: TermGraph, known: Known, folds: Folds
+) -> Model:
+    """A model with heads trained from nothing, which takes them at their word and has no other weights."""
+    locations = list(inputs.scheme.places.values())
+    places = with_sets(graph, locations)
+    rows = np.array(sorted(np.flatnonzero(known.labelled), key=inputs.proteins.digests.__getitem__), np.int64)
+    labels = known.take(rows).labels(places, inputs.ontology)
+    head_of = np.unique(folds[rows], return_inverse=True)[1] % HEADS
+    if head_of.max(initial=0) == 0:
+        raise FuselocError("training needs known proteins from several families; give more with --known")
+    start = base_odds(graph, labels)
+    vectors = np.zeros((len(known), embedder.width)) if material.embeddings is None else material.embeddings
+    heads = FoldHeads.fit(
+        vectors[rows], labels, head_of, Likelihood(graph, places, locations), start, material.jobs, material.progress
+    )
+    return Model(embedder, graph, heads, Relatives.of(inputs.proteins.take(rows).sequences, head_of), start)
+
+
+def fit_weights(annotator: Annotator, known: Known, folds: Folds) -> dict[str, Weights]:
+    """Weights for all of an annotator's sources, which hold whichever of the optional ones a later run has.
+
+    The sources that need only sequences are fitted first. The others are fitted as additions to those, while each
+    is hidden from some proteins at random.
+    """
+    labels = annotator.labels(known)
+    given, learned = annotator.given(known_too=True), annotator.observed(annotator.learned_evidence(labels, folds))
+    start = annotator.starting_factors([*given, *learned], labels)
+    always = [given[0], *(observed for observed in learned if observed.predictor not in builtin.NEED_NETWORK)]
+    names = [observed.predictor for observed in always]
+    factors = annotator.fit(start, always, labels)
+
+    random, count = np.random.default_rng(0), len(labels)
+    kept = random.uniform(*_KEPT_SOURCES, count)
+    optional = [o.silenced(random.random(count) > kept) for o in (*given, *learned) if o.predictor not in names]
+    if optional:
+        factors = annotator.fit(factors, [*always, *optional], labels, frozen=names)
+    fitted = (observed for observed in (*always, *optional) if observed.predictor in factors.weights)
+    return {weights_name(observed): factors.weights[observed.predictor] for observed in fitted}
+
+
+def fit_threshold(annotator: Annotator, weights: dict[str, Weights], known: Known) -> float:
+    """The default threshold, from the out-of-fold calls that the sequence makes of the locations."""
+    factors = replace(annotator.starting_factors([]), weights={SEQUENCE: weights[SEQUENCE]})
+    places: Sequence[str] = list(annotator.inputs.scheme.places.values())
+    probabilities = at_places(annotator.graph, products(annotator.graph, factors.odds([annotator.sequence])), places)
+    labels = known.labels(places, annotator.inputs.ontology)
+    placed = (labels == 1).any(axis=1)
+    return best_threshold(labels[placed], probabilities[placed])
+
+
+def fused_from_scratch(
+    inputs: Inputs, material: Material, graph: TermGraph, training: Known, folds: Folds
+) -> NDArray[np.float64]:
+    """Probabilities, protein by term, from heads and weights that know only `training`."""
+    # The embedder is only carried along: the vectors are in `material`.
+    model = fit_heads(load_model().embedder, inputs, material, graph, training, folds)
+    annotator = Annotator(model, inputs, material, graph, wanted_learners(inputs))
+    verdict, _ = annotator.learn(annotator.given(known_too=True), annotator.labels(training), folds, slice(None))
+    return annotator.beliefs(verdict).probabilities

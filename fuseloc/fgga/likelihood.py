@@ -1,0 +1,71 @@
+"""How well conditional probabilities explain labels, for fitting them.
+
+Under the fused factors, a term's probability is the product of the conditional probabilities of itself and its
+ancestors. The labels are scored on those products, so a protein that is labelled only by compartment still counts,
+and the probabilities that users see are the ones that are calibrated.
+
+Arrays here are term by protein, which is the fast layout for this work.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from fuseloc.data.ontology import members
+from fuseloc.fgga.graph import TermGraph
+
+LOCATION_IMPORTANCE = 3.0  # where the graph cannot serve a location and its ancestors at once, the location wins
+_TINY = np.float32(1e-6)
+_UNLABELLED_ODDS = 3.0  # a term with no labels of its own should not hold back those below it
+Floats = NDArray[np.float32]
+
+
+class Likelihood:
+    """Cross-entropy over `places`: the graph's nodes, in order, followed by any sets of them."""
+
+    def __init__(self, graph: TermGraph, places: Sequence[str], locations: Collection[str]) -> None:
+        self.terms = len(graph)
+        self.lineage = csr_array(graph.lineage.astype(np.float32))
+        self.descent = csr_array(self.lineage.T)
+        self.sets = [[graph.column[node] for node in members(place)] for place in places[self.terms :]]
+        self.importance = np.array([[LOCATION_IMPORTANCE if p in locations else 1] for p in places], np.float32)
+
+    def _forward(self, odds: Floats) -> tuple[Floats, Floats, Floats]:
+        """One minus each conditional; each place's probability; and one minus that."""
+        against = np.exp(-odds.clip(-30, 30))
+        false = -np.expm1(self.lineage @ -np.log1p(against))
+        false = np.maximum(false, _TINY)
+        if self.sets:
+            false = np.vstack([false, *(np.maximum(false[nodes].prod(axis=0), _TINY) for nodes in self.sets)])
+        return against / (1 + against), np.maximum(1 - false, _TINY), false
+
+    def __call__(self, odds: Floats, labels: Floats) -> tuple[float, Floats]:
+        """The loss, and its gradient in the conditional log odds. NaN labels are passed over."""
+        unless, true, false = self._forward(odds)
+        positive = labels == 1
+        weight = self.importance * ~np.isnan(labels)
+        loss = -(weight * np.log(np.where(positive, true, false))).sum(dtype=float)
+        slope = weight * (true - positive) / false  # in the log of each probability
+        for row, nodes in enumerate(self.sets, self.terms):
+            slope[nodes] += slope[row] * false[row] / true[row] * true[nodes] / false[nodes]
+        return float(loss), (self.descent @ slope[: self.terms]) * unless
+
+    def curvature(self, odds: Floats, labels: Floats) -> Floats:
+        """Roughly how fast the gradient changes with each log odds."""
+        unless, true, false = self._forward(odds)
+        information = self.importance * ~np.isnan(labels) * true / false
+        for row, nodes in enumerate(self.sets, self.terms):
+            information[nodes] += information[row] * (false[row] / true[row] * true[nodes] / false[nodes]) ** 2
+        return (self.descent @ information[: self.terms]) * unless**2
+
+
+def base_odds(graph: TermGraph, labels: Floats) -> NDArray[np.float64]:
+    """Each term's log odds among the proteins that have its parents, from labels that are protein by place."""
+    odds = np.full(len(graph), _UNLABELLED_ODDS)
+    for term, parents in enumerate(graph.parents):
+        if not np.isnan(labels[:, term]).all():
+            given = labels[(labels[:, list(parents)] != 0).all(axis=1), term]
+            odds[term] = np.log(((given == 1).sum() + 0.5) / ((given == 0).sum() + 0.5))
+    return odds

@@ -1,0 +1,99 @@
+"""Turns a predictor's `Evidence` into the observed nodes that the fused factors read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import log_expit
+
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.ontology import Ontology
+from fuseloc.fgga.graph import TermGraph
+
+SEQUENCE = "sequence"
+OWN = ("conditional", "marginal", "overlap")
+CALLED = "called"
+# Below these, a score is as good as zero. External scores are votes or bare calls, which are often exactly 0.
+_FLOOR_EXTERNAL, _FLOOR_BUILT_IN, _FLOOR_CONTEXT = 0.02, 1e-3, 0.02
+
+
+@dataclass(frozen=True)
+class Observed:
+    """One predictor, as seen by the factors of the terms that it speaks for. With no call, all is 0.
+
+    A factor sees three things of its `own` term: the score given the parents, the score itself, and what the
+    sequence said (so that a source which repeats the sequence can take that back). Every factor also sees the
+    `context`: whether there is a call, and the scores for the locations, which compete with one another.
+    """
+
+    predictor: str
+    scored: bool
+    terms: NDArray[np.int64]  # the graph's columns that it speaks for
+    own: NDArray[np.float32]  # term by `OWN` by protein
+    context_names: Sequence[str]  # `CALLED`, then places
+    context: NDArray[np.float32]  # name by protein
+
+    @property
+    def called(self) -> NDArray[np.bool_]:
+        return self.context[0] > 0
+
+    def take(self, rows: NDArray[np.int64] | slice) -> "Observed":
+        return replace(self, own=np.ascontiguousarray(self.own[:, :, rows]), context=self.context[:, rows])
+
+    def silenced(self, silent: NDArray[np.bool_]) -> "Observed":
+        """The same, with no call for some proteins."""
+        return replace(self, own=self.own * ~silent, context=self.context * ~silent)
+
+
+def _context(scores: NDArray, called: NDArray[np.bool_]) -> NDArray[np.float32]:
+    logs = np.log((scores + _FLOOR_CONTEXT) / (0.1 + _FLOOR_CONTEXT))
+    return (np.vstack([np.ones(len(called)), logs]) * called).astype(np.float32)
+
+
+def observe_sequence(graph: TermGraph, odds: NDArray, locations: Sequence[str]) -> Observed:
+    """The sequence heads give conditional log odds, term by protein, for every term and protein."""
+    nodes = [place for place in locations if place in graph.column]
+    scores = np.exp(graph.lineage[[graph.column[node] for node in nodes]] @ log_expit(odds))
+    own = odds.astype(np.float32)[:, None]
+    return Observed(
+        SEQUENCE, True, np.arange(len(graph)), own, [CALLED, *nodes], _context(scores, np.ones(odds.shape[1], bool))
+    )
+
+
+def observe(
+    evidence: Evidence,
+    ids: Sequence[str],
+    graph: TermGraph,
+    ontology: Ontology,
+    locations: Sequence[str],
+    sequence: Observed,
+    external: bool,
+) -> Observed:
+    """Any other predictor's scores for the proteins `ids`."""
+    places = list(dict.fromkeys([*graph.nodes, *locations]))
+    table = evidence.at(places, ontology)
+    rows = table.index.get_indexer(ids)
+    called = rows >= 0
+    values = table.to_numpy(np.float32)
+    spoken = ~np.isnan(values).all(axis=0)
+    spoken[0] = False  # the root holds for every protein
+    scores = np.zeros((len(places), len(ids)), np.float32)
+    scores[:, called] = np.nan_to_num(values[rows[called]]).T
+    scores[~spoken] = 1
+
+    floor = np.float32(_FLOOR_EXTERNAL if external else _FLOOR_BUILT_IN)
+    terms = np.flatnonzero(spoken[: len(graph)])
+    own = np.empty((len(terms), len(OWN), len(ids)), np.float32)
+    for row, term in enumerate(terms):
+        score, parents = scores[term], scores[list(graph.parents[term])].min(axis=0)
+        log_score = np.log(score + floor)
+        own[row, 0] = log_score - np.log(np.maximum(parents - score, 0) + floor + 0.01 * parents)
+        own[row, 1] = log_score - np.log(1 - score + floor)
+        own[row, 2] = sequence.own[term, 0]
+    own *= called
+    context = [place for place in locations if spoken[places.index(place)]]
+    context_scores = scores[[places.index(place) for place in context]]
+    return Observed(
+        evidence.predictor, evidence.scored, terms, own, [CALLED, *context], _context(context_scores, called)
+    )
