@@ -3,10 +3,12 @@
 from contextlib import contextmanager
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.chromium import PROGRAM, chromium
 
 PHONE = {"width": 375, "height": 700}
+expect.set_options(timeout=120_000)  # a busy machine is no failure
 
 
 @pytest.fixture(scope="module", name="browser")

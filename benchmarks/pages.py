@@ -1,0 +1,93 @@
+"""Times the report of a result folder, and the server.
+
+python -m benchmarks.pages report RESULTS
+python -m benchmarks.pages server
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import requests
+
+import fuseloc
+from benchmarks.chromium import chromium
+from benchmarks.serving import finished, serving
+from fuseloc.report.proteome import write_proteome_report
+from fuseloc.report.results import read_json
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "proteins.fasta"
+# From a change to the end of the layout that follows it, by the page's clock.
+_TIMED = """([id, value]) => {
+  const [control, start] = [document.getElementById(id), performance.now()];
+  control.value = value;
+  control.dispatchEvent(new Event("input"));
+  document.body.offsetHeight;
+  return performance.now() - start;
+}"""
+
+
+def report(results: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+        folder = Path(shutil.copytree(results, Path(scratch, "results")))
+        start = time.process_time()
+        write_proteome_report(folder)
+        seconds, path = time.process_time() - start, folder / "report.html"
+        print(f"{read_json(folder / 'run.json')['proteins']:,} proteins: {path.stat().st_size / 1e6:.1f} MB")
+        print(f"written in {seconds:.2f} CPU-seconds")
+
+        page, devtools = browser.new_page(), browser.new_browser_cdp_session()
+
+        def browser_seconds() -> float:
+            return sum(process["cpuTime"] for process in devtools.send("SystemInfo.getProcessInfo")["processInfo"])
+
+        start, cpu = time.perf_counter(), browser_seconds()
+        page.goto(f"{path.as_uri()}#proteins")
+        page.wait_for_selector("#table tbody tr")
+        print(f"table shown in {time.perf_counter() - start:.2f} s ({browser_seconds() - cpu:.2f} CPU-seconds)")
+        texts = [word[:end] for word in ("mitochondrion", page.inner_text("#table tbody a")) for end in range(1, 9)]
+        keys = [page.evaluate(_TIMED, ["search", text]) for text in texts]
+        print(f"a keystroke filters in {statistics.median(keys):.0f} ms (median), {max(keys):.0f} ms at most")
+
+
+def server() -> None:
+    proteins = fuseloc.read_fasta(EXAMPLES).records[:20]
+    with tempfile.TemporaryDirectory() as cache, serving(env=os.environ | {"FUSELOC_RESULT_CACHE": cache}) as address:
+
+        def ask(name: str, sequence: str) -> tuple[float, dict | None]:
+            start = time.perf_counter()
+            reply = requests.post(f"{address}/api/jobs", json={"sequences": f">{name}\n{sequence}"})
+            if reply.status_code == 503:
+                return 0, None
+            status = finished(address, reply)
+            [record] = requests.get(f"{address}{status['url']}/locations").json()
+            return time.perf_counter() - start, record
+
+        # No sequence is in the cache: the second round drops each one's first residue.
+        alone = [ask(protein.id, protein.sequence)[0] for protein in proteins[:10]]
+        print(f"one new protein: {statistics.median(alone):.2f} s (median of 10), {max(alone):.2f} s at most")
+        sequences = {protein.id: protein.sequence[1:] for protein in proteins}
+        with ThreadPoolExecutor(len(sequences)) as pool:
+            seconds, records = zip(*pool.map(ask, sequences, sequences.values()), strict=True)
+
+    expected = fuseloc.annotate(sequences).locations.to_dict("records")
+    right = sum(
+        record["id"] == row["id"] and all(abs(p - row[name]) < 1e-3 for name, p in record["probabilities"].items())
+        for record, row in zip(records, expected, strict=True)
+        if record
+    )
+    print(f"{len(records)} at once: {right} right, {records.count(None)} busy, the last after {max(seconds):.1f} s")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = parser.add_subparsers(dest="part", required=True)
+    parts.add_parser("report").add_argument("results", type=Path)
+    parts.add_parser("server")
+    arguments = parser.parse_args()
+    report(arguments.results) if arguments.part == "report" else server()

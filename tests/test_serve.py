@@ -1,0 +1,100 @@
+"""The real `fuseloc serve`, with the shipped model."""
+
+import gzip
+import io
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+import requests
+from playwright.sync_api import expect
+
+import fuseloc
+from benchmarks.serving import finished, serving
+from fuseloc.web.limits import Limits
+from tests.browser import browser_fixture, downloaded, fits_a_phone, watched  # noqa: F401
+from tests.made_up_results import AWKWARD_IDS
+from tests.support import EXAMPLES
+
+PROTEINS = fuseloc.read_fasta(EXAMPLES / "proteins.fasta")
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("server-scratch")
+
+
+@pytest.fixture(scope="module")
+def address(scratch):
+    with serving("--jobs", 1, env=os.environ | {"TMPDIR": str(scratch)}) as started:
+        yield started
+    assert os.name == "nt" or not list(scratch.glob("fuseloc-jobs-*"))
+
+
+def test_the_example_from_the_form_to_the_report(browser, address):
+    with watched(browser, address) as page:
+        page.click("text=Load example")
+        page.click("#submit")
+        expect(page.locator("#state")).to_have_text("Done")
+        page.reload()
+        table = pd.read_csv(io.StringIO(downloaded(page, "#files >> text=locations.tsv")), sep="\t", index_col="id")
+        assert table.loc["sp|P01308|INS_HUMAN", "location"] == "Extracellular"
+        assert fits_a_phone(page)
+        page.click("text=Open the report")
+        page.click("nav >> text=Proteins")
+        page.click("text=SODM_HUMAN")
+        expect(page.locator("#facts b")).to_contain_text("Mitochondrion")
+        expect(page.locator("#why thead")).to_contain_text("sequence")
+        expect(page.locator("#subgraph")).to_contain_text("GO:0005739")
+
+
+def test_uploads_with_awkward_ids_and_a_mistake(browser, address, scratch):
+    def upload(field, name, text):
+        content = gzip.compress(text.encode()) if name.endswith(".gz") else text.encode()
+        page.set_input_files(f"input[name={field}]", {"name": name, "mimeType": "text/plain", "buffer": content})
+
+    with watched(browser, address) as page:
+        upload("sequences", "genes.fasta", ">gene\n" + "ACGT" * 30)
+        page.click("#submit")
+        expect(page.locator("#error")).to_contain_text("Not done: genes.fasta, line 1: holds DNA")
+
+        ids = [*AWKWARD_IDS[:3], "a", "b"]
+        upload(
+            "sequences",
+            "mine.fa.gz",
+            "".join(f">{n}\n{s[:80]}\n" for n, s in zip(ids, PROTEINS.sequences[:5], strict=True)),
+        )
+        upload("network", "pairs.tsv", f"a\tb\na\t{ids[0]}\n")
+        upload("known", "known.csv", "id,location\na,Nucleus\nb,Cytoplasm\n")
+        upload("predictions", "calls.tsv", "id\tcello\na\tNuclear\nb\tCytoplasmic\n")
+        page.click("#submit")
+        expect(page.locator("#state")).to_have_text("Done")
+        assert scratch.name not in downloaded(page, "#files >> text=run.json")
+        assert "'=HYPERLINK" in downloaded(page, "#files >> text=locations.tsv")
+        page.click("text=Open the report")
+        assert all(name in page.inner_text(".files") for name in ("pairs.tsv", "known.csv", "calls.tsv"))
+        page.click("nav >> text=Proteins")
+        expect(page.locator("#table tbody th")).to_have_text(ids)
+
+
+def test_twenty_at_once_get_what_annotate_gives(address):
+    sequences = {protein.id: protein.sequence[:60] for protein in PROTEINS.records[:20]}
+
+    def answer(name):
+        body = {"sequences": f">{name}\n{sequences[name]}", "organism": "human"}
+        status = finished(address, requests.post(f"{address}/api/jobs", json=body))
+        return requests.get(f"{address}{status['url']}/locations").json()
+
+    with ThreadPoolExecutor(20) as pool:
+        answers = list(pool.map(answer, sequences))
+    expected = fuseloc.annotate(sequences, organism="human", jobs=1).locations
+    for [record], (_, row) in zip(answers, expected.iterrows(), strict=True):
+        assert (record["id"], record["location"]) == (row["id"], row["location"])
+        assert record["probabilities"] == pytest.approx(row[list(record["probabilities"])].to_dict(), abs=1e-3)
+
+
+def test_too_many_proteins_are_refused(address):
+    fasta = "".join(f">p{number}\nMSKAV\n" for number in range(Limits.proteins + 1))
+    status = finished(address, requests.post(f"{address}/api/jobs", json={"sequences": fasta}))
+    assert status["error"] == "pasted-sequences.txt: has more than this server's limit of 50,000 proteins"
