@@ -32,6 +32,11 @@ def test_compare_measures_predictors_and_schemes(caplog):
     assert not significant.iloc[0]
 
 
+def test_compare_runs_only_the_schemes_named():
+    methods = compare(noisy_table(accuracies=(0.7,)), schemes=["LDA", "logistic-scores"]).schemes["method"]
+    assert set(methods) == {"p0", "lda", "logistic-scores"}
+
+
 def test_select_finds_the_complementary_pair_that_accuracy_misses():
     result = select(planted_table())
     assert result.answer.predictors == ["left", "right"]

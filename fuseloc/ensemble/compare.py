@@ -14,7 +14,7 @@ from fuseloc.data.errors import some
 from fuseloc.data.files import FilePath
 from fuseloc.data.runtime import Progress, limited_threads, silent
 from fuseloc.ensemble.pool import Pool, load_pool
-from fuseloc.ensemble.schemes import ON_SCORES, SCHEMES, CallClassifier
+from fuseloc.ensemble.schemes import ON_SCORES, SCHEMES, CallClassifier, scheme_named
 from fuseloc.ensemble.schemes.statistics import accuracy_interval, holm, matthews, mcnemar, paired_difference
 from fuseloc.selection.calls import NO_CALL, Codes
 
@@ -93,34 +93,35 @@ def compare(
     truth: str = "truth",
     *,
     columns: Iterable[str] | None = None,
+    schemes: Iterable[str] | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Cross-validates every scheme on a table of calls, beside the single predictors.
 
-    `truth` names the column of true locations, and `columns` the predictors. `seed` makes the folds, unless the
-    table has a `fold` column.
+    `truth` names the column of true locations, and `columns` the predictors. `schemes` names the only ones to run.
+    `seed` makes the folds, unless the table has a `fold` column.
     """
+    judged = dict(map(scheme_named, schemes or SCHEMES))
     pool = load_pool(table, truth, columns, seed)
-    schemes = dict(SCHEMES)
-    if not any(scores.size for scores in pool.calls.scores):
+    if not schemes and not any(scores.size for scores in pool.calls.scores):
         log.info("The table has no scores, so %s is left out: it would repeat logistic.", ON_SCORES)
-        del schemes[ON_SCORES]
+        del judged[ON_SCORES]
     called = {
-        f"{name} (column)" if name in schemes else name: said
+        f"{name} (column)" if name in judged else name: said
         for name, said in zip(pool.predictors, pool.calls.codes.T, strict=True)
     }
     with limited_threads(jobs) as workers:
-        tasks = (delayed(_out_of_fold)(scheme, pool) for scheme in schemes.values())
+        tasks = (delayed(_out_of_fold)(scheme, pool) for scheme in judged.values())
         results = Parallel(workers, prefer="threads", return_as="generator")(tasks)
-        for done, (said, name) in enumerate(zip(results, schemes, strict=True), 1):
+        for done, (said, name) in enumerate(zip(results, judged, strict=True), 1):
             called[name] = said
-            progress("Cross-validating schemes", done, len(schemes))
+            progress("Cross-validating schemes", done, len(judged))
 
     ranked = sorted(called, key=lambda name: -(called[name] == pool.truth).sum())
     measures = [
-        {"method": name, "kind": "scheme" if name in schemes else "predictor", **_measures(pool, called[name])}
+        {"method": name, "kind": "scheme" if name in judged else "predictor", **_measures(pool, called[name])}
         for name in ranked
     ]
     confusion = [row for name in ranked for row in _confusion(pool, name, called[name])]

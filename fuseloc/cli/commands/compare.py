@@ -1,5 +1,11 @@
+from typing import Annotated
+
+from typer import Option
+
 from fuseloc.cli import options, table_options
 from fuseloc.cli.terminal import terminal
+
+Schemes = Annotated[str | None, Option("--schemes", metavar="A,B,C", help="Run these schemes alone.")]
 
 
 def compare(
@@ -7,6 +13,7 @@ def compare(
     output: options.OutputFolder,
     truth: table_options.Truth = "truth",
     columns: options.Columns = None,
+    schemes: Schemes = None,
     seed: table_options.Seed = 0,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
@@ -19,7 +26,13 @@ def compare(
     with terminal(quiet) as progress:
         check_output(output, FILES, [table])
         comparison = fuseloc.compare(
-            table, truth, columns=options.listed(columns), seed=seed, jobs=jobs, progress=progress
+            table,
+            truth,
+            columns=options.listed(columns),
+            schemes=options.listed(schemes),
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
         )
         save_comparison(comparison, output, table)
     if not quiet:
