@@ -116,6 +116,12 @@ def test_wolf_psorts_pairs_count_no_vote_twice(from_text, votes, expected):
     assert (row[CYTOPLASM], row[NUCLEUS], row.sum()) == pytest.approx(expected)
 
 
+def test_wolf_psorts_line_is_read_whole_or_not_at_all(from_text):
+    text = text_of("wolfpsort", "abc")
+    assert from_text(text.replace(", ", " ,\t")).scores.equals(from_text(text).scores)
+    assert list(from_text(text.replace("b chlo 7", "b chlo ?")).scores.index) == ["a", "c"]
+
+
 def test_an_organelle_is_no_call_of_cytoplasm_in_cello2go(from_text):
     assert list(from_text(text_of("cello2go")).scores) == [MITOCHONDRION]
 

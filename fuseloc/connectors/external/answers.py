@@ -21,7 +21,7 @@ Places = Callable[[Sequence[str]], list[str]]  # the place for each class name; 
 HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
 NO_CALL_MADE = "it made no call"
 NUMBER = r"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
-_LABELLED_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z_ ]*): *(\d+(?:[.,]\d+)?(?:[eE]-\d+)?)')
+_LABELLED_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z_ ]*): *(\d+(?:[.,]\d+)?(?:[eE]-\d+)?)(?![\w.])')
 
 
 class Answer(NamedTuple):
@@ -70,7 +70,9 @@ def column_answers(path: Path, id_column: str, classes: Iterable[str]) -> Iterat
     columns: dict[str, int] = {}
     id_at = width = 0
     for line, cells in read_rows(path):
-        if id_column in map(plain, cells[:2]) and wanted.keys() & (names := list(map(plain, cells))):
+        if id_column in map(plain, cells[id_at : id_at + 1] if columns else cells) and wanted.keys() & (
+            names := list(map(plain, cells))
+        ):
             columns = {wanted[name]: at for at, name in enumerate(names) if name in wanted}
             id_at, width = names.index(id_column), max(columns.values()) + 1
         elif columns and not cells[0].startswith("#"):

@@ -30,10 +30,11 @@ CLASSES = {
 _NEIGHBOURS = {"plant": 14, "fungi": 27, "animal": 32}
 _ONE = f"(?:{'|'.join(map(re.escape, CLASSES))})"
 _CLASS = f"{_ONE}(?:_{_ONE})?"
-_VOTES = re.compile(rf"({_CLASS}):? +({NUMBER})")
-# A result can follow warnings on its line, and a remark on a similar sequence can follow it.
-_RESULT = re.compile(
-    rf"(?<!\S)(\S+)\s+(?:details\s+)?({_CLASS}:? +{NUMBER}(?:,\s+{_CLASS}:? +{NUMBER})*)(?=\s|$)", re.IGNORECASE
+_VOTES = re.compile(rf"({_CLASS}):?\s+({NUMBER})")
+_PRINTED = re.compile(rf"(\S+)\s+((?:{_CLASS}:?\s+{NUMBER}(?:[\s,;]+|$))+)(?<!,)", re.IGNORECASE)
+# On the page, a result can follow warnings on its line, and a remark on a similar sequence can follow it.
+_ON_PAGE = re.compile(
+    rf"(?<!\S)(\S+)\s+details\s+({_CLASS}:\s+{NUMBER}(?:\s*,\s+{_CLASS}:\s+{NUMBER})*)(?!\S|\s*,)", re.IGNORECASE
 )
 _K = re.compile(r"# k used for kNN is: *([1-9]\d*)", re.IGNORECASE)
 _GALAXY_HEADER = r"^\W*ID\W+Compartment\W+Score\W+Rank"
@@ -53,7 +54,7 @@ def _listed_votes(lines: Iterator[tuple[int, str]]) -> Iterator[_Votes]:
         for text in page_text(raw).splitlines() if "<" in raw else [raw]:
             if stated := _K.search(text):
                 neighbours, started = int(stated[1]), True
-            if found := _RESULT.search(text):
+            if found := _PRINTED.fullmatch(text) or _ON_PAGE.search(text):
                 votes = {name: float(score) for name, score in _VOTES.findall(found[2].lower())}
                 started = True
                 yield Answer(line, found[1], votes), neighbours
@@ -73,7 +74,7 @@ def _galaxy_votes(path: Path) -> Iterator[_Votes]:
             if name != protein or rank == "1":
                 protein, votes = name, {}
                 yield Answer(line, name, votes), None
-            votes[compartment.lower()] = number(score)
+            votes[compartment.lower()] = number(score if compartment else "")
 
 
 def _shares(votes: Scores, neighbours: int, unlisted: Scores) -> Scores:
@@ -108,7 +109,7 @@ def read(path: Path) -> Iterator[Answer]:
 
 
 def _pending(page: Page) -> str | None:
-    if _RESULT.search(page_text(page.text)):
+    if _ON_PAGE.search(page_text(page.text)):
         return None
     waiting = page.address if "Processing" in page.text and "id=" in page.address else None
     return page.refresh() or waiting or (None if "/results/" in page.address else page.link(r"/results/.+\.html"))
