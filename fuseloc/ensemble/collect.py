@@ -128,7 +128,8 @@ def out_of_fold(predictor: Predictor, labels: Labels, places: Sequence[str], fol
     if predictor.cross_fitted:
         return predictor.fit(labels, places, folds).predict()
     ids = pd.Index(predictor.material.proteins.ids, dtype=object)
-    scores, reasons = [], {}
+    scores = []
+    reasons: dict[str, str] = {}
     for fold in np.unique(folds):
         hidden = folds == fold
         found = predictor.fit(np.where(hidden[:, None], np.float32("nan"), labels), places, folds).predict()

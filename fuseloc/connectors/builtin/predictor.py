@@ -25,7 +25,7 @@ class Training:
     def __init__(self, labels: Labels, folds: NDArray[np.integer]) -> None:
         missing = np.isnan(labels)
         self.values: Floats = np.where(missing, np.float32(0), labels)
-        self.labelled = ~missing.all(axis=1)
+        self.labelled = np.asarray(~missing.all(axis=1))
         self.folds = np.unique(folds, return_inverse=True)[1]
         self.fold_rows = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max(initial=-1) + 1)]
         # Most places were looked for in the same proteins, so sums over those are taken once for each pattern.
