@@ -22,13 +22,11 @@ from fuseloc.report.proteome import write_proteome_report
 from fuseloc.report.results import read_json
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "proteins.fasta"
-# From a change to the end of the layout that follows it, by the page's clock.
-_TIMED = """([id, value]) => {
-  const [control, start] = [document.getElementById(id), performance.now()];
-  control.value = value;
-  control.dispatchEvent(new Event("input"));
-  document.body.offsetHeight;
-  return performance.now() - start;
+_TYPE = """(text) => {
+  const search = document.getElementById("search");
+  search.value = text;
+  search.dispatchEvent(new Event("input"));
+  return new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
 }"""
 
 
@@ -41,18 +39,25 @@ def report(results: Path) -> None:
         print(f"{read_json(folder / 'run.json')['proteins']:,} proteins: {path.stat().st_size / 1e6:.1f} MB")
         print(f"written in {seconds:.2f} CPU-seconds")
 
-        page, devtools = browser.new_page(), browser.new_browser_cdp_session()
+        page = browser.new_page()
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable")
 
-        def browser_seconds() -> float:
-            return sum(process["cpuTime"] for process in devtools.send("SystemInfo.getProcessInfo")["processInfo"])
+        def page_seconds() -> float:
+            """The CPU time of the page's process, in all its threads."""
+            return next(
+                m["value"] for m in devtools.send("Performance.getMetrics")["metrics"] if m["name"] == "ProcessTime"
+            )
 
-        start, cpu = time.perf_counter(), browser_seconds()
-        page.goto(f"{path.as_uri()}#proteins")
+        start = time.perf_counter()
+        page.goto(f"{path.as_uri()}#proteins", timeout=0)
         page.wait_for_selector("#table tbody tr")
-        print(f"table shown in {time.perf_counter() - start:.2f} s ({browser_seconds() - cpu:.2f} CPU-seconds)")
+        opened = page_seconds()
+        print(f"table shown in {time.perf_counter() - start:.2f} s, and {opened:.2f} CPU-seconds")
         texts = [word[:end] for word in ("mitochondrion", page.inner_text("#table tbody a")) for end in range(1, 9)]
-        keys = [page.evaluate(_TIMED, ["search", text]) for text in texts]
-        print(f"a keystroke filters in {statistics.median(keys):.0f} ms (median), {max(keys):.0f} ms at most")
+        for text in texts:
+            page.evaluate(_TYPE, text)
+        print(f"a keystroke filters and paints in {1000 * (page_seconds() - opened) / len(texts):.0f} CPU-ms")
 
 
 def server() -> None:

@@ -15,7 +15,7 @@ from fuseloc.report.style import FONT, INK, SHADES
 
 LEAST_DRAWN = 0.1
 MOST_DRAWN = 24  # besides called terms, which are always drawn
-_TOP, _BOX_HEIGHT, _ROW_HEIGHT, _LEGEND_WIDTH = 40, 56, 84, 330
+_TOP, _BOX_HEIGHT, _ROW_HEIGHT, _LEGEND_WIDTH = 40, 56, 94, 330
 
 _FRAME = f"""\
 <svg xmlns="http://www.w3.org/2000/svg" width="{{width}}" height="{{height}}" viewBox="0 0 {{width}} {{height}}" \

@@ -128,6 +128,7 @@ function setUpTable(data) {
   byId("next").onclick = () => showPage(first + PAGE_ROWS);
   byId("export").onclick = () => download("proteins.csv", "text/csv", csv(data, shown));
   for (const name of ["new", "disagree"]) byId(`count-${name}`).textContent = thousands(data.proteins.filter(lists[name]).length);
+  byId("count-disagree").parentNode.hidden = !data.proteins.some((protein) => protein.known.length);
   filter();
 
   return function showList(name) {
