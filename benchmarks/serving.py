@@ -1,5 +1,6 @@
 """A real `fuseloc serve` on loopback, for the benchmarks and tests of the server."""
 
+import os
 import subprocess
 import sys
 import time
@@ -22,6 +23,8 @@ def serving(*options: object, **process_options: Any) -> Iterator[str]:
             yield announced[2].rstrip("/")
         finally:
             process.terminate()
+    if process.returncode and os.name == "posix":
+        raise RuntimeError(f"the server stopped with exit code {process.returncode}")
 
 
 def finished(address: str, submitted: requests.Response, seconds: float = 300) -> dict[str, Any]:

@@ -53,6 +53,9 @@ def test_what_cannot_be_explained_says_why(folder, tmp_path):
     (tmp_path / "cut" / "go_terms.tsv").write_text("id\tgo")
     with pytest.raises(InputError, match=r"go_terms\.tsv"):
         explain("p1", tmp_path / "cut")
+    (tmp_path / "cut" / "locations.tsv").write_text("id,location\np1,Nucleus\n")
+    with pytest.raises(InputError, match="not the tab-separated table"):
+        explain("p1", tmp_path / "cut")
 
 
 def test_a_subgraph_replaces_only_a_subgraph(folder, tmp_path):

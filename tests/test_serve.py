@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
@@ -29,6 +30,11 @@ def scratch(tmp_path_factory):
 def address(scratch):
     with serving("--jobs", 1, env=os.environ | {"TMPDIR": str(scratch)}) as started:
         yield started
+        # It is stopped in the middle of a job.
+        fasta = "".join(f">p{length}\n{'MKLDE' * length}\n" for length in range(60, 400))
+        url = started + requests.post(f"{started}/api/jobs", json={"sequences": fasta}).json()["url"]
+        while not any(map(requests.get(url).json().get, ("progress", "expires"))):
+            time.sleep(0.05)
     assert os.name == "nt" or not list(scratch.glob("fuseloc-jobs-*"))
 
 
@@ -73,7 +79,7 @@ def test_uploads_with_awkward_ids_and_a_mistake(browser, address, scratch):
         assert scratch.name not in downloaded(page, "#files >> text=run.json")
         assert "'=HYPERLINK" in downloaded(page, "#files >> text=locations.tsv")
         page.click("text=Open the report")
-        assert all(name in page.inner_text(".files") for name in ("pairs.tsv", "known.csv", "calls.tsv"))
+        assert all(name in page.inner_text("#matches") for name in ("pairs.tsv", "known.csv", "calls.tsv"))
         page.click("nav >> text=Proteins")
         expect(page.locator("#table tbody th")).to_have_text(ids)
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path, PurePath
 
+from fuseloc.connectors.builtin import DESCRIPTIONS
 from fuseloc.report.charts import bar_chart, calibration_chart
 from fuseloc.report.packing import pack
 from fuseloc.report.rendering import REPORT, render, write_text
@@ -11,6 +12,11 @@ from fuseloc.report.subgraph import LEAST_DRAWN
 FIGURES = ("compartments.svg", "sources.svg", "calibration.svg")
 MOST_PROTEINS = 50_000  # above this, the report is a summary from run.json, and memory stays flat
 CONFIDENT = 0.8
+_SOURCES = {
+    "sequence": "the model's reading of the sequence",
+    "netloc-predicted": "the predicted locations of interaction partners",
+    **DESCRIPTIONS,
+}
 
 
 def write_proteome_report(folder: Path) -> None:
@@ -31,6 +37,7 @@ def write_proteome_report(folder: Path) -> None:
         title=f"Locations of {run['proteins']:,} protein{'s' * (run['proteins'] != 1)}",
         run=run,
         figures=figures,
+        descriptions=_SOURCES,
         file_name=lambda path: PurePath(path).name,  # a report gets mailed; its maker's folders stay private
         confident=CONFIDENT,
         confident_bin=min(bins, key=lambda point: abs(point["predicted"] - CONFIDENT), default=None),

@@ -54,7 +54,7 @@ def _first_cell(line: str) -> str:
 def _read(path: Path, only: str | None) -> pd.DataFrame:
     """Text columns are categorical, which keeps millions of rows small and quick."""
     text = _TEXT_COLUMNS[path.name]
-    with reading(path), path.open(encoding="utf-8") as file:
+    with reading(path), path.open(encoding="utf-8-sig") as file:
         if only is not None:
             mark = max(only.split('"'), key=len)  # a quick test first; quotes are doubled in the file
             lines = [next(file), *(line for line in file if mark in line and _first_cell(line) == only)]
@@ -90,8 +90,11 @@ def find_id(folder: Path, wanted: str) -> str:
     path, folded, close = folder / "locations.tsv", wanted.strip().casefold(), []
     if not path.is_file():
         raise InputError(folder, "has no locations.tsv; name the folder that `fuseloc annotate` wrote")
-    with reading(path), path.open(encoding="utf-8") as file:
-        file.readline()
+    with reading(path), path.open(encoding="utf-8-sig") as file:
+        if not file.readline().startswith("id\tlocation\t"):
+            raise InputError(
+                path, "is not the tab-separated table that `fuseloc annotate` wrote; was it saved again?", 1
+            )
         for name in map(_first_cell, file):
             if name == wanted:
                 return name

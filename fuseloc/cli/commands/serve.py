@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 from pathlib import Path
@@ -27,3 +28,4 @@ def serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the jobs' files are deleted, as after Ctrl-C
     with terminal(quiet=True):
         server.serve(host, port, allow_host or (), model=model, preset=preset, esm_dir=esm_dir, jobs=jobs)
+    os._exit(0)  # a job may still be inside ONNX Runtime, which aborts if Python shuts down around it
