@@ -19,7 +19,7 @@ from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.annotator import Annotator
 from fuseloc.ensemble.model import Model
 from fuseloc.ensemble.model_files import PRESETS, SHIPPED, save_model
-from fuseloc.ensemble.training import fit_heads, fit_threshold, fit_weights
+from fuseloc.ensemble.training import fit_heads, fit_thresholds, fit_weights
 from fuseloc.features.embedding import Embedder
 from fuseloc.fgga.graph import TermGraph, supported_terms
 
@@ -49,8 +49,8 @@ def with_weights(model: Model, corpus: Corpus, organism: str) -> Model:
     inputs = replace(corpus.inputs, organism=ORGANISMS.get(organism, ANY_EUKARYOTE))
     annotator = Annotator(model, inputs, material_of(model.embedder, corpus), model.graph)
     weights = fit_weights(annotator, inputs.known, corpus.folds)
-    threshold = model.threshold if organism in ORGANISMS else fit_threshold(annotator, weights, inputs.known)
-    return replace(model, weights={**model.weights, organism: weights}, threshold=threshold)
+    thresholds = model.thresholds if organism in ORGANISMS else fit_thresholds(annotator, weights, inputs.known)
+    return replace(model, weights={**model.weights, organism: weights}, thresholds=thresholds)
 
 
 def with_tools(organism: str) -> Corpus:
@@ -106,7 +106,7 @@ def main() -> None:
             save_model(model, SHIPPED / preset)
             (SHIPPED / preset / ".fuseloc-files").unlink()
             size = sum(path.stat().st_size for path in (SHIPPED / preset).iterdir())
-            print(f"{preset}: {model.about}, threshold {model.threshold}, {size / 1e6:.1f} MB")
+            print(f"{preset}: {model.about}, thresholds {list(model.thresholds.values())}, {size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -58,10 +58,10 @@ def run(preset: str, jobs: int) -> pd.DataFrame:
         table = annotated(model, test)
         rows.append(figures(truth(test), calls(table), table[COMPARTMENTS.locations].to_numpy()))
         on_hpa.append(annotated(model, hpa)[COMPARTMENTS.locations].to_numpy())
-        thresholds.append(model.threshold)
-        print(f"{preset} {partition}: threshold {model.threshold}, {rows[-1].iloc[:4].round(3).to_dict()}", flush=True)
+        thresholds.append(list(model.thresholds.values()))
+        print(f"{preset} {partition}: thresholds {thresholds[-1]}, {rows[-1].iloc[:4].round(3).to_dict()}", flush=True)
     scored = np.mean(on_hpa, axis=0) * ~np.isnan(truth(hpa))  # the six compartments that HPA's paper scores
-    on_hpa = figures(truth(hpa), called_locations(scored, np.mean(thresholds)), scored)
+    on_hpa = figures(truth(hpa), called_locations(scored, np.mean(thresholds, axis=0)), scored)
     folds = pd.DataFrame(rows)
     return pd.DataFrame({"five-fold": folds.mean(), "deviation": folds.std(), "HPA": on_hpa})
 

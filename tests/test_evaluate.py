@@ -82,6 +82,8 @@ def test_a_split_by_date_tests_the_newly_annotated_and_learns_nothing_from_them(
     [
         ["id,cluster", "p0,p0", "p1,p0", "p2,p2"],
         ["My clusters", "", "Cluster;Protein", "p0; P0", "p0;p1", "p2;p2", "p9;stranger"],
+        ["id,cluster,fold", "p0,p0,1", "p1,p0,1", "p2,p2,2", "p3,p3,NA", "p4,,2"],
+        ["id,cluster,fold", "p0,p0,", "p1,p0,", "p2,p2,"],
         ["p0\tp0", "p0\tp1", "p2\tp2"],
         ["set\tid\tcluster", "other\tp1\tx", "ours\tp0\tp0", "ours\tp1\tp0", "ours\tp2\tp2"],
     ],

@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 log = logging.getLogger(__name__)
 _NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "READONLY", "IOERR", "FULL", "CANTOPEN", "PERM"))
 _KEYS_PER_QUERY = 900  # below the oldest SQLite limit on variables
+_unusable_folders: set[Path] = set()  # each gets one warning
 
 
 def results_folder() -> Path:
@@ -29,7 +30,6 @@ class ResultCache:
 
     def __init__(self, producer: str, settings: str) -> None:
         self.path = results_folder() / f"{producer}-{hashlib.sha256(settings.encode()).hexdigest()[:16]}.sqlite"
-        self._warned = False
 
     @contextmanager
     def _tolerating_faults(self) -> Iterator[None]:
@@ -37,10 +37,10 @@ class ResultCache:
             yield
         except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
-                if not self._warned:
+                if self.path.parent not in _unusable_folders:
                     problem = "Results are not cached in %s (%s); set FUSELOC_RESULT_CACHE."
                     log.warning(problem, self.path.parent, error)
-                self._warned = True
+                _unusable_folders.add(self.path.parent)
             else:
                 log.warning("The cache file %s was damaged, and is started again.", self.path)
                 with suppress(OSError):

@@ -19,8 +19,9 @@ from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress, limited_threads, silent
 from fuseloc.ensemble.annotation import Annotation, Answer, Tables, described_graph
 from fuseloc.ensemble.answers import PIECE, Answerer, check_predictors, pieces
+from fuseloc.ensemble.calling import Rule
 from fuseloc.ensemble.inputs import Inputs, SourceOptions, Sources, load_inputs
-from fuseloc.ensemble.model import DEFAULT_THRESHOLD, Model
+from fuseloc.ensemble.model import Model
 from fuseloc.ensemble.model_files import MODEL_FILES, Published, load_model, read_model
 from fuseloc.ensemble.run_record import RunRecord
 from fuseloc.features.embedding import Embedder
@@ -129,12 +130,12 @@ def annotate_in_pieces(
         inputs = load_inputs(proteins, sources, jobs, progress)
         checksums |= {str(path): checksum(path) for path in files if path.is_file()}
 
-        cut = threshold or (trained.threshold if isinstance(trained, Model) else DEFAULT_THRESHOLD)
-        record = RunRecord(inputs, {name: _plain(value) for name, value in given.items()}, checksums, cut)
+        rule = Rule.of(inputs.scheme, trained.thresholds if isinstance(trained, Model) else {}, threshold)
+        record = RunRecord(inputs, {name: _plain(value) for name, value in given.items()}, checksums, rule)
         embedding = _Embedding(count or len(inputs.proteins), jobs, progress, esm_dir, scheduler)
         answerer = Answerer(trained, embedding, prosite, jobs, progress)
         for answer in _answers(answerer, inputs, stream):
-            tables = Tables(answer, inputs.ontology, inputs.scheme, cut, at_least_one=threshold is None)
+            tables = Tables(answer, inputs.ontology, inputs.scheme, rule)
             locations, reasons = tables.locations(), tables.reasons()
             record.add(locations, reasons)
             yield Annotation(

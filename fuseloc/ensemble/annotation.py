@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology, members
 from fuseloc.data.proteins import Proteins
-from fuseloc.ensemble.calling import called_locations
+from fuseloc.ensemble.calling import Rule, called_locations
 from fuseloc.features.signals import Signal, found_signals
 from fuseloc.fgga.fused import at_places
 from fuseloc.fgga.graph import TermGraph
@@ -97,18 +97,16 @@ def _notes(answer: Answer) -> list[str]:
 class Tables:
     """The tables for one `Answer`. Calls are made on the rounded probabilities, so that a reader can check them."""
 
-    def __init__(
-        self, answer: Answer, ontology: Ontology, scheme: Scheme, threshold: float, at_least_one: bool
-    ) -> None:
+    def __init__(self, answer: Answer, ontology: Ontology, scheme: Scheme, rule: Rule) -> None:
         self.answer, self.ontology, self.scheme, graph = answer, ontology, scheme, answer.graph
         self.ids = np.array(answer.proteins.ids, dtype=object)
         self.usable = np.array([bool(sequence) for sequence in answer.proteins.sequences])[:, None]
         self.terms = answer.beliefs.probabilities.round(_DECIMALS) * self.usable
         self.places = location_probabilities(graph, answer.beliefs.probabilities, scheme).round(_DECIMALS)
-        self.places_called = called_locations(self.places, threshold, at_least_one) & self.usable
-        self.terms_called = (self.terms >= threshold) & self.usable
+        self.places_called = called_locations(self.places, rule.locations, rule.at_least_one) & self.usable
+        self.terms_called = (self.terms >= rule.terms) & self.usable
         for column, place in enumerate(scheme.places.values()):
-            if place in graph.column:  # a location that is called for being the likeliest is called in GO too
+            if place in graph.column:  # a called location is called in GO too, whatever its probability
                 self.terms_called |= self.places_called[:, [column]] & graph.lineage[graph.column[place]]
         self.components = _go_components(graph, ontology)
         self.leaves = graph.leaves(graph.raised(self.terms_called & self.components)) & self.components

@@ -1,6 +1,5 @@
 """The fused method: observe every source, learn how far to trust each, and weigh them on the term graph."""
 
-import copy
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -72,7 +71,9 @@ class Annotator:
         locations = dict.fromkeys([*COMPARTMENTS.places.values(), *inputs.scheme.places.values()])
         self.places = with_sets(graph, list(locations))
         self.locations = [place for place in locations if place in self.places]
-        self.learners = [make_predictor(name, material) for name in learners]
+        self.learners = learners
+        for name in learners:
+            make_predictor(name, material)  # their set-up, once, before the folds' threads all want it
         self.has_sequence = wanted(inputs, SEQUENCE) and material.embeddings is not None
         self.uninformed = self._observe_heads(model.base_odds[:, None])
 
@@ -140,7 +141,10 @@ class Annotator:
         taught = np.flatnonzero((labels == 1).any(axis=0) & (labels == 0).any(axis=0))
         places = [self.places[column] for column in taught]
         learners = self.learners if places else []
-        return [copy.copy(learner).fit(labels[:, taught], places, folds).predict(support) for learner in learners]
+        return [
+            make_predictor(name, self.material).fit(labels[:, taught], places, folds).predict(support)
+            for name in learners
+        ]
 
     def observed(self, evidence: Iterable[Evidence]) -> list[Observed]:
         return [self._observe(part) for part in evidence]

@@ -97,7 +97,8 @@ class Answerer:
             inputs, vectors, stored, folds, same_organism = joined(inputs, vectors, model.references)
             known = usable_known(inputs) | stored.without(inputs.excluded)
             learners = [name for name in learners if learns or same_organism or name not in builtin.NEED_NETWORK]
-        material = Material(inputs.proteins, inputs.network, vectors, self.jobs, self.progress)
+        sought = None if learns else len(proteins)
+        material = Material(inputs.proteins, inputs.network, vectors, self.jobs, self.progress, sought=sought)
         annotator = Annotator(model, inputs, material, graph, learners)
         if learns:
             verdict, evidence = annotator.cross_fit(known, known_folds(material, known))

@@ -1,29 +1,48 @@
 """From probabilities to calls."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
+from fuseloc.data.locations import Scheme
 from fuseloc.fgga.measures import multilabel_measures
 
-_CANDIDATES = np.arange(30, 51) / 100
+DEFAULT_THRESHOLD = 0.5
+_CANDIDATES = np.arange(50, 15, -5) / 100  # none above the terms' threshold, or a compartment and its term could differ
 
 
-def called_locations(probabilities: NDArray, threshold: float, at_least_one: bool = True) -> NDArray[np.bool_]:
+class Rule(NamedTuple):
+    terms: float
+    locations: NDArray[np.float64]  # in the scheme's order
+    at_least_one: bool
+
+    @classmethod
+    def of(cls, scheme: Scheme, by_place: Mapping[str, float], chosen: float | None) -> "Rule":
+        """The user's threshold for everything, or else the model's."""
+        own = [chosen or by_place.get(place, DEFAULT_THRESHOLD) for place in scheme.places.values()]
+        return cls(chosen or DEFAULT_THRESHOLD, np.array(own), chosen is None)
+
+
+def called_locations(probabilities: NDArray, thresholds: NDArray, at_least_one: bool = True) -> NDArray[np.bool_]:
     """
-    >>> called_locations(np.array([[0.6, 0.7], [0.3, 0.2]]), 0.5).tolist()
+    >>> called_locations(np.array([[0.6, 0.7], [0.3, 0.2]]), np.array([0.5, 0.5])).tolist()
     [[True, True], [True, False]]
     """
-    called = probabilities >= threshold
+    called = probabilities >= thresholds
     if at_least_one:
         called[np.arange(len(called)), probabilities.argmax(axis=1)] = True
     return called
 
 
-def best_threshold(labels: NDArray, probabilities: NDArray) -> float:
-    """The threshold at which out-of-fold calls are best in exact matches, micro F1 and macro F1 together."""
-
-    def merit(threshold: float) -> float:
-        scores = multilabel_measures(labels, called_locations(probabilities, threshold))
-        return scores.accuracy + 2 * (scores.micro_f1 + scores.macro_f1)
-
-    return float(max(_CANDIDATES, key=merit))
+def best_thresholds(labels: NDArray, probabilities: NDArray) -> list[float]:
+    """For each location in turn, the threshold at which out-of-fold calls are best in three measures together."""
+    thresholds = np.full(labels.shape[1], DEFAULT_THRESHOLD)
+    for column in range(len(thresholds)):
+        merits = []
+        for thresholds[column] in _CANDIDATES:
+            scores = multilabel_measures(labels, called_locations(probabilities, thresholds))
+            merits.append(scores.accuracy + 2 * scores.micro_f1 + scores.macro_f1)
+        thresholds[column] = _CANDIDATES[np.argmax(merits)]
+    return thresholds.tolist()

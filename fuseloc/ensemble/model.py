@@ -19,7 +19,6 @@ from fuseloc.fgga.fused import ROOT_ODDS, Weights, products
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.observed import SEQUENCE
 
-DEFAULT_THRESHOLD = 0.5
 _NEAREST = {"fungi": "yeast", "animal": "human"}
 
 
@@ -41,7 +40,7 @@ class Model:
     relatives: Relatives
     base_odds: NDArray[np.float64]  # each term given its parents, before anything is observed
     weights: Mapping[str, Mapping[str, Weights]] = field(default_factory=dict)  # by organism, then by source
-    threshold: float = DEFAULT_THRESHOLD
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # by place
     added_terms: tuple[str, ...] = ()  # terms that have weights, though the heads do not predict them
     references: References | None = None
     about: Mapping[str, Any] = field(default_factory=dict)

@@ -83,7 +83,7 @@ def _fused_parts(model: Model) -> tuple[dict[str, Any], Arrays]:
             weights.append({"organism": organism, "source": source, "features": list(table.columns)})
     meta = {
         "about": model.about,
-        "threshold": model.threshold,
+        "thresholds": model.thresholds,
         "terms": terms,
         "parents": model.graph.parents,
         "weights": weights,
@@ -137,7 +137,7 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
         Relatives(**_under("relatives", arrays)),
         arrays["base_odds"].reshape(count),
         weights,
-        float(meta["threshold"]),
+        {place: float(threshold) for place, threshold in meta["thresholds"].items()},
         tuple(terms[count:]),
         _references(meta["references"], arrays.get("reference_vectors"), embedder.width)
         if "references" in meta

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fuseloc import __version__
 from fuseloc.data.known import Labels
+from fuseloc.ensemble.calling import Rule
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.fgga.measures import calibration_error, calibration_table
 
@@ -36,7 +37,7 @@ def validation(labels: Labels, probabilities: NDArray, folds: int) -> dict[str, 
 class RunRecord:
     """Counts that grow as the pieces of a run go by."""
 
-    def __init__(self, inputs: Inputs, options: dict[str, Any], checksums: dict[str, str], threshold: float) -> None:
+    def __init__(self, inputs: Inputs, options: dict[str, Any], checksums: dict[str, str], rule: Rule) -> None:
         self.fixed: dict[str, Any] = {
             "fuseloc": __version__,
             "versions": {"python": platform.python_version(), "ontology": inputs.ontology.version}
@@ -47,7 +48,8 @@ class RunRecord:
             "failures": inputs.failures,
             "taxon": inputs.organism.taxa[0],
             "locations": inputs.scheme.locations,
-            "thresholds": dict.fromkeys(inputs.scheme.locations, threshold),
+            "thresholds": dict(zip(inputs.scheme.locations, rule.locations.tolist(), strict=True)),
+            "term_threshold": rule.terms,
         }
         self._likeliest: Counter[str] = Counter()
         self._calls: Counter[str] = Counter()

@@ -15,7 +15,7 @@ from fuseloc.data.locations import SCHEMES, Scheme
 Table: TypeAlias = FilePath | pd.DataFrame | pd.Series
 Tables: TypeAlias = Table | Sequence[Table] | None
 Predictions: TypeAlias = Table | Evidence | Sequence[Table | Evidence] | None
-Words = str | Iterable[str] | None  # a list, or one text with commas
+Words: TypeAlias = str | Iterable[str] | None  # a list, or one text with commas
 
 
 class SourceOptions(TypedDict, total=False):

@@ -65,10 +65,14 @@ def read_clusters(path: FilePath, proteins: Proteins) -> pd.DataFrame:
     table["row"] = Identifiers(proteins).rows(Names((name,)) for name in table["id"])
     found = table[table["row"] >= 0]
     if found.empty:
-        raise InputError(path, f"none of its ids ({some(table['id'], 3)}) matches a protein")
+        raise InputError(path, f"none of its ids ({some(table['id'], 3) or 'it has none'}) matches a protein")
     if "set" in found:  # one clustering of several sets of sequences, which can share ids
         found = found[found["set"] == found["set"].mode()[0]]
-    groups = list(found.columns.intersection(["cluster", "fold"]))
+    groups = [name for name in ("cluster", "fold") if name in found and (found[name] != "").any()]
+    if not groups:
+        raise InputError(path, "gives none of the proteins a cluster or fold")
+    if "fold" in groups:
+        found = found[~found["fold"].map(plain).isin(["na", "nan", "none"])]
     found = found[(found[groups] != "").all(axis=1)].drop_duplicates(["row", *groups])
     if len(twice := found[found["row"].duplicated()]):
         raise InputError(path, f"{twice['id'].iloc[0]} is in two clusters or folds", twice.index[0])

@@ -17,7 +17,7 @@ from fuseloc.ensemble.inputs import Inputs, SourceOptions, Sources, load_inputs
 from fuseloc.ensemble.model import Model, References
 from fuseloc.ensemble.model_files import Published, load_model
 from fuseloc.ensemble.published import PUBLISHED_METHODS, PublishedModel
-from fuseloc.ensemble.training import fit_heads, fit_threshold, fit_weights
+from fuseloc.ensemble.training import fit_heads, fit_thresholds, fit_weights
 from fuseloc.features.characterization import DEFAULT_FEATURES, LANGUAGE_MODEL
 from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
 
@@ -45,7 +45,7 @@ def train_fused(base: Model, inputs: Inputs, material: Material, from_scratch: b
     return replace(
         base,
         weights={inputs.organism.name: inherited | fitted},
-        threshold=fit_threshold(annotator, fitted, known) if from_scratch else base.threshold,
+        thresholds=fit_thresholds(annotator, fitted, known) if from_scratch else base.thresholds,
         added_terms=tuple(node for node in graph.nodes if node not in base.graph.column),
         references=References(inputs.proteins.take(rows), known.take(rows), folds[rows], vectors, tuple(learners))
         if learners

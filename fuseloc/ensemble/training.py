@@ -1,6 +1,5 @@
 """The two steps that make a model, the shipped one and a user's alike: the heads, and then the weights."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from fuseloc.connectors.builtin.sequence import FoldHeads
 from fuseloc.data.errors import FuselocError
 from fuseloc.data.known import Known
 from fuseloc.ensemble.annotator import Annotator, Folds, wanted_learners, weights_name
-from fuseloc.ensemble.calling import best_threshold
+from fuseloc.ensemble.calling import best_thresholds
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model import Model
 from fuseloc.ensemble.model_files import load_model
@@ -68,14 +67,14 @@ def fit_weights(annotator: Annotator, known: Known, folds: Folds) -> dict[str, W
     return {weights_name(observed): factors.weights[observed.predictor] for observed in fitted}
 
 
-def fit_threshold(annotator: Annotator, weights: dict[str, Weights], known: Known) -> float:
-    """The default threshold, from the out-of-fold calls that the sequence makes of the locations."""
+def fit_thresholds(annotator: Annotator, weights: dict[str, Weights], known: Known) -> dict[str, float]:
+    """The default thresholds, from the out-of-fold calls that the sequence makes of the locations."""
     factors = replace(annotator.starting_factors([]), weights={SEQUENCE: weights[SEQUENCE]})
-    places: Sequence[str] = list(annotator.inputs.scheme.places.values())
+    places = list(annotator.inputs.scheme.places.values())
     probabilities = at_places(annotator.graph, products(annotator.graph, factors.odds([annotator.sequence])), places)
     labels = known.labels(places, annotator.inputs.ontology)
     placed = (labels == 1).any(axis=1)
-    return best_threshold(labels[placed], probabilities[placed])
+    return dict(zip(places, best_thresholds(labels[placed], probabilities[placed]), strict=True))
 
 
 def fused_from_scratch(

@@ -77,7 +77,7 @@ class Embedder:
         self._cache.put(entries)
         return vectors
 
-    @cached_property
+    @property
     def _cache(self) -> ResultCache:
         return ResultCache("sequence", self.cache_settings)
 

@@ -63,13 +63,15 @@ def identity(first: str, second: str) -> Likeness:
     return _likeness(_text(_ends(first)), _text(_ends(second)))
 
 
-def find_hits(proteins: Proteins, jobs: int = 1, progress: Progress = silent) -> Hits:
-    """Searches all proteins against all. The result is cached for the set of sequences."""
+def find_hits(proteins: Proteins, jobs: int = 1, progress: Progress = silent, sought: int | None = None) -> Hits:
+    """Searches all proteins, or the first `sought`, against all. The result is cached for the set of sequences."""
     distinct = Distinct(proteins)
-    cache, key = ResultCache("homology", _SETTINGS), hashlib.sha256(b"".join(distinct.digests)).digest()
+    queries = set(distinct.of[:sought].tolist())
+    passed_over = [key for index, key in enumerate(distinct.digests) if index not in queries]
+    cache, key = ResultCache("homology", _SETTINGS), hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
     stored = cache.get([key]).get(key)
     if stored is None:
-        stored = _search(distinct.sequences, jobs, progress).tobytes()
+        stored = _search(distinct.sequences, queries, jobs, progress).tobytes()
         cache.put({key: stored})
     return Hits(distinct.digests, np.frombuffer(stored, dtype=PAIR))
 
@@ -100,15 +102,18 @@ def _traced(query: str, targets: pyopal.Database) -> list[Likeness]:
     return found
 
 
-def _search(sequences: Sequence[str], jobs: int, progress: Progress) -> NDArray:
+def _search(sequences: Sequence[str], queries: set[int], jobs: int, progress: Progress) -> NDArray:
     count = len(sequences)
     if count < 2:
         return np.empty(0, dtype=PAIR)
     whole = [_ends(sequence) for sequence in sequences]
     masked = [mask_low_complexity(codes) for codes in whole]
-    shortlists = _for_each(
-        SeedIndex(masked, _SUBSTITUTIONS).candidates, count, "Shortlisting homologues", jobs, progress
-    )
+    index = SeedIndex(masked, _SUBSTITUTIONS)
+
+    def candidates(query: int) -> NDArray:
+        return index.candidates(query) if query in queries else np.empty(0, dtype=int)
+
+    shortlists = _for_each(candidates, count, "Shortlisting homologues", jobs, progress)
     partners: list[set[int]] = [set() for _ in sequences]
     for query, shortlist in enumerate(shortlists):
         for target in shortlist.tolist():

@@ -19,7 +19,7 @@ def result_folders(fastas: Sequence[Path], output: Path) -> list[Path]:
         return [output]
     named: dict[str, Path] = {}
     for fasta in fastas:
-        name = _EXTENSIONS.sub("", fasta.name, count=1).strip(".") or "proteins"
+        name = _EXTENSIONS.sub("", fasta.name, count=1).strip(".-") or "stdin"
         if any(name.casefold() == taken.casefold() for taken in named):
             raise FuselocError(f"two FASTA files would both be written to {output / name}; rename {fasta}")
         named[name] = fasta

@@ -45,13 +45,14 @@ class Material:
     jobs: int = 1
     progress: Progress = silent
     ready_hits: Hits | None = None  # of these proteins, or of any set that holds them
+    sought: int | None = None  # if given, only so many of the first proteins need their homologues
     prepared: dict[str, Predictor] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def hits(self) -> Hits:
         from fuseloc.features.similarity import find_hits
 
-        return self.ready_hits or find_hits(self.proteins, self.jobs, self.progress)
+        return self.ready_hits or find_hits(self.proteins, self.jobs, self.progress, self.sought)
 
     @cached_property
     def distinct(self) -> Distinct:

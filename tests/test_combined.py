@@ -1,0 +1,160 @@
+"""`annotate` and `train` with known annotations and a network, on the example proteome."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from fuseloc import FuselocError, annotate, read_fasta, save_model, train
+from fuseloc.data.locations import COMPARTMENTS
+from fuseloc.data.proteins import Proteins, accession
+from fuseloc.ensemble.inputs import Sources, load_inputs
+from tests.support import EXAMPLES, fuseloc
+
+SAMPLE, KNOWN = EXAMPLES / "proteome-sample.fasta.gz", EXAMPLES / "known.tsv"
+PROTEINS = read_fasta(SAMPLE)
+_inputs = load_inputs(PROTEINS, Sources(known=KNOWN))
+TRUTH = pd.Series([names[0] for names in _inputs.known.locations(COMPARTMENTS, _inputs.ontology)], PROTEINS.ids)
+HALF = TRUTH[::2]
+
+
+def made_up_network():
+    """Most partners share a compartment. The last ten proteins have none."""
+    random, inside = np.random.default_rng(0), TRUTH[:-10]
+    pairs = [
+        (name, other)
+        for name, location in inside.items()
+        for other in (*random.choice(inside.index[inside == location], 3), random.choice(inside.index))
+    ]
+    return pd.DataFrame(pairs)
+
+
+NETWORK = made_up_network()
+
+
+def run(proteins=PROTEINS, **options):
+    return annotate(proteins, preset="fast", **options)
+
+
+def accuracy(annotation, ids=TRUTH.index):
+    return (annotation.locations.set_index("id")["location"][ids] == TRUTH[ids]).mean()
+
+
+def scores(annotation):
+    return annotation.locations.set_index("id")[COMPARTMENTS.locations]
+
+
+@pytest.fixture(scope="module")
+def alone():
+    return run()
+
+
+@pytest.fixture(scope="module")
+def combined():
+    return run(known=TRUTH, network=NETWORK, jobs=2)
+
+
+def test_the_network_helps_with_and_without_known_locations(alone, combined):
+    seeded_by_predictions = run(network=NETWORK)
+    assert accuracy(alone) < accuracy(seeded_by_predictions) < accuracy(combined)
+    assert accuracy(combined) > accuracy(alone) + 0.15
+    assert_frame_equal(scores(seeded_by_predictions)[-10:], scores(alone)[-10:])
+
+
+def test_the_run_reports_its_accuracy_what_is_known_and_why(combined):
+    assert combined.run["validation"]["accuracy"] == pytest.approx(accuracy(combined), abs=0.01)
+    assert combined.locations["known"].tolist() == TRUTH.tolist()
+    reasons = combined.reasons.set_index(["id", "target"])["netloc"]
+    for_the_truth = reasons[list(TRUTH.items())]
+    assert for_the_truth[:-10].mean() > 0
+    assert for_the_truth[-10:].isna().all()
+    partners = combined.support.query("source == 'netloc'")
+    pairs = set(map(frozenset, NETWORK.to_numpy()))
+    assert len(partners) > 300
+    assert all(frozenset(pair) in pairs for pair in zip(partners["id"], partners["other"], strict=True))
+
+
+def test_a_proteins_own_label_does_not_reach_its_prediction(combined):
+    name = TRUTH.index[40]
+    changed = TRUTH.copy()
+    changed[name] = "Nucleus" if TRUTH[name] != "Nucleus" else "Peroxisome"
+    other = run(known=changed, network=NETWORK)
+    assert scores(other).loc[name].tolist() == scores(combined).loc[name].tolist()
+    assert not scores(other).equals(scores(combined))
+
+
+def test_shuffled_labels_give_chance():
+    shuffled = pd.Series(np.random.default_rng(1).permutation(TRUTH), TRUTH.index)
+    assert (
+        run(known=shuffled, network=NETWORK).run["validation"]["accuracy"]
+        < TRUTH.value_counts(normalize=True).max() + 0.06
+    )
+
+
+def test_order_and_jobs_change_nothing(combined):
+    backwards = run(Proteins(PROTEINS.records[::-1]), known=TRUTH[::-1], network=NETWORK[::-1], jobs=1)
+    assert_frame_equal(scores(backwards)[::-1], scores(combined), check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "known", [TRUTH[:1], TRUTH[::6], TRUTH[TRUTH == "Mitochondrion"]], ids=["one", "fifty", "one class"]
+)
+def test_few_known_proteins_do_no_harm(alone, known):
+    rest = TRUTH.index.difference(known.index)
+    assert accuracy(run(known=known), rest) >= accuracy(alone, rest) - 0.015
+
+
+def test_excluded_labels_teach_nothing():
+    hidden = TRUTH.index.difference(HALF.index)
+    excluded = run(known=TRUTH, network=NETWORK, exclude=pd.Series(hidden))
+    assert_frame_equal(scores(excluded), scores(run(known=HALF, network=NETWORK)))
+
+
+def test_a_predictor_that_is_left_out_is_not_computed(tmp_path, monkeypatch):
+    monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path))
+    only = run(known=TRUTH, network=NETWORK, predictors="netloc")
+    assert [source["name"] for source in only.run["sources"]] == ["netloc"]
+    assert accuracy(only) > 0.6
+    assert not list(tmp_path.glob("sequence-*"))
+    with pytest.raises(FuselocError, match="homology, which needs --known"):
+        run(predictors="sequence,homology")
+
+
+def test_terms_that_the_annotations_support_are_added(alone):
+    gem, translation, mitochondrial = "GO:0097504", "GO:0032543", TRUTH.isin(["Mitochondrion", "Peroxisome"])
+    rows = [(name, gem if inside else "GO:0005739") for name, inside in (~mitochondrial).items()]
+    rows += [(name, translation if inside else "GO:0006412") for name, inside in mitochondrial.items()]
+    added = run(known=pd.DataFrame(rows, columns=["id", "go_id"]))
+    assert gem in set(added.go_terms["go_id"]) - set(alone.graph)
+    assert set(added.boundary_terms["go_id"]) == {translation}
+
+
+def test_a_trained_model_carries_what_was_learned(alone, tmp_path):
+    NETWORK.to_csv(tmp_path / "pairs.tsv", sep="\t", index=False, header=False)
+    HALF.rename(accession).rename("location").to_csv(tmp_path / "known.csv", index_label="id")
+    sources = ("--known", tmp_path / "known.csv", "--network", tmp_path / "pairs.tsv")
+    done = fuseloc("train", SAMPLE, *sources, "--preset", "fast", "-o", tmp_path / "model")
+    assert done.returncode == 0, done.stderr
+    rest = TRUTH.index.difference(HALF.index)
+    applied = annotate(PROTEINS, model=tmp_path / "model", network=NETWORK)
+    assert accuracy(applied, rest) > accuracy(alone, rest) + 0.1
+    assert not applied.locations["known"].any()
+
+    near_copy = PROTEINS.sequences[0][:-5]
+    relative = annotate({"new": near_copy}, model=tmp_path / "model")
+    assert f"{PROTEINS.ids[0]} (model)" in set(relative.support.query("source == 'homology'")["other"])
+
+
+@pytest.mark.parametrize(
+    "options", [{"from_scratch": True}, {"method": "fgga-cc", "min_count": 20}], ids=["fused", "published"]
+)
+def test_models_from_nothing_learn_and_survive_saving(options, tmp_path):
+    model = train(PROTEINS, known=KNOWN, exclude=pd.Series(HALF.index[::2]), preset="fast", **options)
+    save_model(model, tmp_path)
+    unseen = PROTEINS.take(range(0, len(PROTEINS), 4))
+    saved = annotate(unseen, model=tmp_path)
+    assert accuracy(saved, unseen.ids) > 0.25
+    assert scores(saved).to_numpy() == pytest.approx(scores(annotate(unseen, model=model)).to_numpy(), abs=2e-4)
+    assert json.loads((tmp_path / "model.json").read_text())["format"] == 1
