@@ -14,6 +14,7 @@ from benchmarks.datasets import DATA
 from benchmarks.vectors import embedder_of, vectors_of
 from fuseloc.connectors.builtin import Material
 from fuseloc.data.evidence import Evidence
+from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.organisms import ANY_EUKARYOTE, ORGANISMS
 from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.annotator import Annotator
@@ -71,6 +72,19 @@ def with_tools(organism: str) -> Corpus:
     return replace(corpus, inputs=replace(corpus.inputs, external=list(map(unseen, external))))
 
 
+def with_secreted(corpus: Corpus) -> Corpus:
+    """Adds Swiss-Prot's Extracellular. GO has few such experiments: weights from yeast's alone never call it."""
+    table, known, place = swissprot_table(), corpus.inputs.known, COMPARTMENTS.places["Extracellular"]
+    secreted = set(table["Sequence"][table["Extracellular"] == 1])
+    rows = zip(corpus.inputs.proteins.sequences, known.places, known.labelled, strict=True)
+    places = [own | {place} if labelled and sequence in secreted else own for sequence, own, labelled in rows]
+    return corpus.knowing(replace(known, places=places))
+
+
+def organisms() -> dict[str, Corpus]:
+    return {organism: with_secreted(with_tools(organism)) for organism in NETWORKS}
+
+
 def swissprot_first(by_compartment: Corpus, by_term: list[Corpus]) -> Corpus:
     """Compartments as Swiss-Prot has them, and GO terms from the proteins that it lacks."""
     has = set(by_compartment.inputs.proteins.sequences)
@@ -79,7 +93,7 @@ def swissprot_first(by_compartment: Corpus, by_term: list[Corpus]) -> Corpus:
 
 
 def build(preset: str, jobs: int) -> Model:
-    by_term = {organism: with_tools(organism) for organism in NETWORKS}
+    by_term = organisms()
     if preset == "accurate":  # its unlabelled human proteins would add a third to the hours that this takes
         by_term["human"] = by_term["human"].take(by_term["human"].inputs.known.labelled)
     model = with_heads(embedder_of(preset), swissprot(), by_term, jobs)

@@ -6,10 +6,7 @@
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 from unittest.mock import patch
 
 import numpy as np
@@ -19,6 +16,7 @@ from sklearn.metrics import pair_confusion_matrix
 import fuseloc
 from benchmarks.corpus import NETWORKS, Corpus, go_labelled, proteome
 from benchmarks.datasets import DATA
+from benchmarks.timing import timed
 from fuseloc.connectors.builtin import NAMES, Material, make_predictor
 from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.collect import builtin_evidence, tabulate
@@ -26,14 +24,8 @@ from fuseloc.ensemble.folds import homology_clusters
 from fuseloc.features.similarity import Hits, find_hits
 from fuseloc.fgga.graph import supported_terms
 
-T = TypeVar("T")
 HUH = DATA / "yeast/allOrfData.txt"
 WITHOUT_LANGUAGE_MODEL = [name for name in NAMES if name != "embedding"]
-
-
-def timed(work: Callable[[], T]) -> tuple[T, float]:
-    started = time.process_time()
-    return work(), time.process_time() - started
 
 
 def search(corpus: Corpus) -> Hits:

@@ -10,8 +10,8 @@ import pandas as pd
 from joblib import cpu_count
 from numpy.typing import NDArray
 
-from benchmarks.build_model import with_heads, with_tools, with_weights
-from benchmarks.corpus import NETWORKS, Corpus, go_labelled, swissprot
+from benchmarks.build_model import organisms, with_heads, with_weights
+from benchmarks.corpus import Corpus, go_labelled, swissprot
 from benchmarks.datasets import DATA
 from benchmarks.vectors import embedder_of
 from fuseloc.data.cache import results_folder
@@ -36,7 +36,7 @@ def yeast_folds(name: str, corpus: Corpus) -> NDArray[np.int64]:
 
 @cache
 def _training() -> tuple[Corpus, dict[str, Corpus]]:
-    return swissprot(), {organism: with_tools(organism) for organism in NETWORKS}
+    return swissprot(), organisms()
 
 
 def _refit(number: int, preset: str) -> Model:

@@ -6,9 +6,6 @@ The loop is timed on a seeded sample of the 511 subsets, and its time is extrapo
 """
 
 import json
-import time
-from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from benchmarks.datasets import SHARED
+from benchmarks.timing import timed
 from fuseloc import select
 from fuseloc.data.runtime import limited_threads
 from fuseloc.data.tables import read_table
@@ -24,12 +22,6 @@ from fuseloc.selection import PredictorSelector
 
 NINE = SHARED / "reference" / "weka" / "nine_1200.arff"
 SAMPLE = 40
-Result = TypeVar("Result")
-
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
 
 
 def made_up(predictors: int, rows: int) -> pd.DataFrame:

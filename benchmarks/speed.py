@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.datasets import DATA
-from benchmarks.processes import fuseloc, measured
+from benchmarks.timing import fuseloc, measured
 from fuseloc import read_fasta
 from fuseloc.ensemble.model_files import PRESETS
 

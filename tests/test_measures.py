@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from cafaeval.evaluation import cafa_eval
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
@@ -38,7 +39,6 @@ def test_hierarchical_measures_give_credit_for_a_sibling_and_none_for_silence():
 
 
 def test_fmax_and_smin_equal_cafaevals(tmp_path):
-    cafa_eval = pytest.importorskip("cafaeval.evaluation").cafa_eval
     random = np.random.default_rng(1)
     names = [f"GO:{number:07}" for number in range(25)]
     graph = TermGraph.from_parents({n: random.choice(names[:i], 2).tolist() for i, n in enumerate(names) if i})

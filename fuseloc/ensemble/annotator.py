@@ -126,10 +126,8 @@ class Annotator:
 
         sequence = plain_weights(self.graph, 1.0)
         if labels is not None:
-            is_new = (self.uninformed.own[:, 0, 0] == 0) & [
-                node not in self.model.graph.column for node in self.graph.nodes
-            ]
-            sequence[CALLED] = base_odds(self.graph, labels) * is_new
+            added = [node not in self.model.graph.column for node in self.graph.nodes]
+            sequence[CALLED] = base_odds(self.graph, labels) * added * (self.uninformed.own[:, 0, 0] == 0)
         weights[SEQUENCE] = weights.get(SEQUENCE, pd.DataFrame()).combine_first(sequence)
         return Factors(self.graph, weights)
 
@@ -163,9 +161,8 @@ class Annotator:
     def beliefs(self, verdict: Verdict) -> Beliefs:
         """Runs the graph, with what the organism cannot have ruled out."""
         odds = verdict.odds.T.copy()
-        odds[
-            :, [self.graph.column[node] for node in self.inputs.organism.absent if node in self.graph.column]
-        ] = -np.inf
+        absent = [self.graph.column[node] for node in self.inputs.organism.absent if node in self.graph.column]
+        odds[:, absent] = -np.inf
         return sum_product(self.graph, conditional=odds, jobs=self.material.jobs)
 
     def apply(self, known: Known, folds: Folds) -> tuple[Verdict, list[Evidence]]:

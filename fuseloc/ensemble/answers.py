@@ -106,10 +106,8 @@ class Answerer:
         else:
             verdict, evidence = annotator.apply(known, folds)
 
-        support, placed = (
-            _support([*evidence, annotator.predicted_seeds]),
-            inputs.known.locations(inputs.scheme, inputs.ontology),
-        )
+        support = _support([*evidence, annotator.predicted_seeds])
+        placed = inputs.known.locations(inputs.scheme, inputs.ontology)
         position = np.argsort(order)
         for piece in pieces(len(proteins)):
             rows = position[piece]

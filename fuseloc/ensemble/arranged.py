@@ -1,5 +1,6 @@
 """A run's inputs, made ready for fitting."""
 
+import datetime
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,10 @@ from fuseloc.data.known import Known
 from fuseloc.ensemble.inputs import Inputs
 
 
-def usable_known(inputs: Inputs) -> Known:
-    """What is known, but for the proteins that are excluded or have no sequence."""
-    return inputs.known.without(inputs.excluded | np.array([not s for s in inputs.proteins.sequences], dtype=bool))
+def usable_known(inputs: Inputs, until: datetime.date | None = None) -> Known:
+    """What is known, or was on some day, but for the proteins that are excluded or have no sequence."""
+    known = inputs.known_until(until) if until else inputs.known
+    return known.without(inputs.excluded | np.array([not s for s in inputs.proteins.sequences], dtype=bool))
 
 
 def some_of(inputs: Inputs, rows: NDArray[np.int64]) -> Inputs:

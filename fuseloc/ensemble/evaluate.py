@@ -15,10 +15,11 @@ from fuseloc.data.evidence import Evidence
 from fuseloc.data.files import FilePath
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress, limited_threads, silent
+from fuseloc.ensemble.arranged import usable_known
 from fuseloc.ensemble.held_out import HeldOut, Scores
 from fuseloc.ensemble.inputs import SourceOptions, Sources, load_inputs
 from fuseloc.ensemble.model_files import load_model
-from fuseloc.ensemble.published import PUBLISHED_METHODS, WITH_BOUNDARY, term_graph, usable_known
+from fuseloc.ensemble.published import PUBLISHED_METHODS, WITH_BOUNDARY, term_graph
 from fuseloc.ensemble.scoring import Scorer, metrics_table, stacked, tests_table
 from fuseloc.ensemble.sources import Words
 from fuseloc.ensemble.splits import make_split
@@ -148,7 +149,7 @@ def evaluate(
     with limited_threads(jobs) as jobs:
         loaded = load_inputs(proteins, given, jobs, progress)
         inputs = replace(loaded, external=[]) if keep_apart else loaded
-        known = usable_known(inputs, inputs.known_until(date) if date else inputs.known)
+        known = usable_known(inputs, date)
         if date and not known.labelled.any():
             raise FuselocError(f"no location is dated {date} or earlier; a split by date needs a GAF with --known")
         graph, _ = term_graph(known, inputs.ontology, min_count, boundary=False)

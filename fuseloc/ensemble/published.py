@@ -17,6 +17,7 @@ from fuseloc.data.known import Known
 from fuseloc.data.ontology import Ontology
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress, silent
+from fuseloc.ensemble.arranged import usable_known
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.features.characterization import (
     DEFAULT_FEATURES,
@@ -34,11 +35,6 @@ from fuseloc.fgga.training_sets import balanced_set, inclusive_labels
 log = logging.getLogger(__name__)
 WITH_BOUNDARY = "fgga-cc+"
 PUBLISHED_METHODS = ("flat", "flat-propagated", "fgga-cc", WITH_BOUNDARY)
-
-
-def usable_known(inputs: Inputs, known: Known) -> Known:
-    """`known`, but for proteins that are excluded or have no sequence."""
-    return known.without(inputs.excluded | np.array([not sequence for sequence in inputs.proteins.sequences]))
 
 
 def term_graph(known: Known, ontology: Ontology, min_count: int, boundary: bool) -> tuple[TermGraph, list[Link]]:
@@ -146,7 +142,7 @@ class PublishedModel:
             raise FuselocError(f"there is no method {method!r}; choose from fused, {', '.join(PUBLISHED_METHODS)}")
         if inputs.network is not None:
             log.warning("%s does not use a network; the method fused does.", method)
-        proteins, ontology, known = inputs.proteins, inputs.ontology, usable_known(inputs, inputs.known)
+        proteins, ontology, known = inputs.proteins, inputs.ontology, usable_known(inputs)
         graph, deleted = term_graph(known, ontology, min_count, method == WITH_BOUNDARY)
         table = characterize(features, proteins, inputs.external, prosite, embeddings)
         scores = node_scores(features, inputs.external, graph, proteins, ontology)

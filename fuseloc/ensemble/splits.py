@@ -15,9 +15,9 @@ from fuseloc.data.identifiers import Identifiers, Names
 from fuseloc.data.known import Known
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.tables import plain, read_rows, read_table
+from fuseloc.ensemble.arranged import usable_known
 from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.published import usable_known
 
 log = logging.getLogger(__name__)
 DEFAULT_FOLDS = 5
@@ -90,7 +90,7 @@ def _numbered(groups: pd.Series, material: Material) -> NDArray[np.intp]:
 def _by_date(
     inputs: Inputs, date: datetime.date, truth: Known, clusters: NDArray[np.intp], material: Material
 ) -> Split:
-    training = usable_known(inputs, inputs.known_until(date))
+    training = usable_known(inputs, date)
     # A twin of a known sequence is known too, and so is a protein with a label that has no date.
     undated = np.array([any(not fact.date for fact in facts) for facts in inputs.facts])
     seen = np.isin(material.distinct.of, material.distinct.of[training.labelled | undated])
@@ -112,7 +112,7 @@ def make_split(
 
     A file's own folds are kept, and merged if `folds` asks for fewer.
     """
-    proteins, known = inputs.proteins, usable_known(inputs, inputs.known)
+    proteins, known = inputs.proteins, usable_known(inputs)
     if clusters is None:
         given, source = pd.DataFrame(), "homology cluster"
         groups = homology_clusters(material.hits, proteins)

@@ -15,9 +15,8 @@ from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.observed import OWN, Observed
 
 ROOT_ODDS = 30.0
-Weights: TypeAlias = (
-    pd.DataFrame
-)  # one predictor's: a row for each term, and a column for each thing that a factor sees
+# One predictor's weights: a row for each term, and a column for each thing that a factor sees.
+Weights: TypeAlias = pd.DataFrame
 
 
 def feature_names(observed: Observed) -> list[str]:

@@ -1,16 +1,15 @@
 """Saves the table that `collect` makes, with a record of the run beside it."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from fuseloc import __version__
 from fuseloc.data.call_table import write_call_table
 from fuseloc.data.errors import FuselocError
-from fuseloc.data.files import FilePath, checksum
+from fuseloc.data.files import FilePath
 from fuseloc.data.outputs import check_output_file, output_folder
+from fuseloc.report.records import write_record
 
 _EXTENSIONS = (".tsv", ".csv", ".arff")
 
@@ -28,8 +27,6 @@ def save_calls(table: pd.DataFrame, path: FilePath, inputs: Iterable[FilePath] =
     """Writes the table, and its `attrs` as `NAME.run.json`, where `select` finds the running times."""
     path, inputs = Path(path), list(inputs)
     check_calls_output(path, inputs)
-    read = [{"path": str(file), "sha256": checksum(file)} for file in inputs if Path(file).is_file()]
-    record = json.dumps({"fuseloc": __version__, "inputs": read, **table.attrs}, indent=2)
     with output_folder(path.parent) as staging:
         write_call_table(table, staging / path.name)
-        (staging / f"{path.name}.run.json").write_text(record + "\n", encoding="utf-8")
+        write_record(staging / f"{path.name}.run.json", table.attrs, inputs)

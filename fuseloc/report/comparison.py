@@ -1,37 +1,17 @@
 """The files and the page that `compare` writes."""
 
-import json
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
-import pandas as pd
-
-from fuseloc import __version__
-from fuseloc.data.files import FilePath, checksum
+from fuseloc.data.files import FilePath
 from fuseloc.data.outputs import output_folder
-from fuseloc.data.tables import write_table
 from fuseloc.ensemble.compare import SIGNIFICANT, Comparison
 from fuseloc.ensemble.pool import describe
 from fuseloc.report.comparison_figures import accuracy_figure, confusion_figure, mcc_figure
 from fuseloc.report.page import Section, write_page
+from fuseloc.report.records import write_results
 
 FILES = (
     *("schemes.tsv", "tests.tsv", "confusion.tsv", "run.json"),
     *("report.html", "accuracy.svg", "mcc.svg", "confusion.svg"),
 )
-
-
-def write_results(
-    folder: Path, tables: Mapping[str, pd.DataFrame], run: dict[str, Any], source: FilePath | None
-) -> None:
-    """The tables and the record of a run on a table of calls."""
-    for name, table in tables.items():
-        shortened = {c: table[c].map("{:.6g}".format).astype(float) for c in table.select_dtypes(float)}
-        write_table(table.assign(**shortened), folder / name)
-    inputs = [{"path": str(source), "sha256": checksum(source)}] if source and Path(source).is_file() else []
-    record = json.dumps({"fuseloc": __version__, "inputs": inputs, **run}, indent=2)
-    (folder / "run.json").write_text(record + "\n", encoding="utf-8")
 
 
 def _sections(comparison: Comparison) -> list[Section]:
@@ -73,5 +53,5 @@ def save_comparison(comparison: Comparison, folder: FilePath, source: FilePath |
     """Writes `FILES`. `source` is the table that was compared, for the record."""
     tables = {"schemes.tsv": comparison.schemes, "tests.tsv": comparison.tests, "confusion.tsv": comparison.confusion}
     with output_folder(folder) as staging:
-        write_results(staging, tables, comparison.run, source)
+        write_results(staging, tables, comparison.run, [source])
         write_page(staging, "Ensemble schemes compared", comparison.recommendation, _sections(comparison))

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
-from pathlib import Path
 
 import pandas as pd
 
-from fuseloc.data.files import FilePath, checksum
+from fuseloc.data.files import FilePath
 from fuseloc.data.outputs import output_folder
 from fuseloc.ensemble.evaluate import ALL_TERMS, Evaluation
 from fuseloc.fgga.significance import ALPHA
 from fuseloc.report import evaluation_figures as figures
-from fuseloc.report.comparison import write_results
 from fuseloc.report.page import Section, write_page
+from fuseloc.report.records import write_results
 
 _TABLES = ("metrics", "shared", "tests", "terms", "depths", "calibration", "curves", "folds")
 _FIGURES = ("measures", "curves", "shared_curves", "term_auc", "depths", "calibration")
@@ -135,9 +134,8 @@ def _screening(evaluation: Evaluation) -> list[Section]:
 def save_evaluation(evaluation: Evaluation, folder: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Writes the tables, figures and report. run.json gets the checksums of `inputs`."""
     methods = list(evaluation.metrics["method"])
-    checksums = [{"path": str(path), "sha256": checksum(path)} for path in inputs if Path(path).is_file()]
     tables = {f"{name}.tsv": getattr(evaluation, name) for name in _TABLES}
     sections = _overview(evaluation) + _imported(evaluation, methods) + _details(evaluation, methods)
     with output_folder(folder) as staging:
-        write_results(staging, tables, {"inputs": checksums, **evaluation.run}, None)
+        write_results(staging, tables, evaluation.run, inputs)
         write_page(staging, "Evaluation", recommendation(evaluation), sections + _screening(evaluation))

@@ -6,9 +6,9 @@ from fuseloc.data.files import FilePath
 from fuseloc.data.outputs import output_folder
 from fuseloc.ensemble.pool import describe
 from fuseloc.ensemble.select import Selection
-from fuseloc.report.comparison import write_results
 from fuseloc.report.page import Section, write_page
 from fuseloc.report.pruning_figures import contribution_figure, redundancy_figure, subsets_figure
+from fuseloc.report.records import write_results
 
 FILES = (
     *("subsets.tsv", "choices.tsv", "contributions.tsv", "redundancy.tsv", "exhaustive.tsv", "run.json"),
@@ -66,5 +66,5 @@ def save_selection(selection: Selection, folder: FilePath, source: FilePath | No
     }
     recommendation = f"{selection.recommendation}\n\nFor `fuseloc annotate`: `{selection.answer.option}`"
     with output_folder(folder) as staging:
-        write_results(staging, tables, {**selection.run, "answer": asdict(selection.answer)}, source)
+        write_results(staging, tables, {**selection.run, "answer": asdict(selection.answer)}, [source])
         write_page(staging, "Which predictors to keep", recommendation, _sections(selection))

@@ -1,16 +1,25 @@
-"""Measures a whole process. It needs a system with wait4."""
+"""Measures a call, or a whole process. The second needs a system with wait4."""
 
 import os
 import subprocess
 import sys
 import time
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Cost(NamedTuple):
     cpu: float  # seconds, with those of its children
     wall: float
     megabytes: float  # at its peak
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    """The result, and the CPU seconds that it took."""
+    started = time.process_time()
+    return work(), time.process_time() - started
 
 
 def measured(*command, cache=None, **options) -> Cost:
