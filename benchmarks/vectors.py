@@ -17,11 +17,11 @@ from fuseloc.features.embedding import Embedder
 from fuseloc.features.workers import pooled_vectors
 
 BACKBONES = {
-    "fast": Backbone("facebook/esm2_t6_8M_UR50D", (2, 4), 72, 24),
+    "fast": Backbone("facebook/esm2_t6_8M_UR50D", (2,), 48, 12),
     "default": Backbone("facebook/esm2_t12_35M_UR50D", (2, 4, 6), 192, 192),
-    "accurate": Backbone("facebook/esm2_t30_150M_UR50D", (6, 10, 15), 192, 192),
+    "accurate": Backbone("facebook/esm2_t12_35M_UR50D", (2, 4, 6, 9, 12), 192, 192),
 }
-COMPONENTS = {"fast": 384, "default": 512, "accurate": 640}
+COMPONENTS = {"fast": 256, "default": 512, "accurate": 640}
 _BATCH = 1000
 
 

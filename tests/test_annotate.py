@@ -134,7 +134,7 @@ def test_rare_letters_stops_and_long_proteins():
     assert "only_stop" not in set(stops.go_terms["id"])
 
     long = read_fasta(AWKWARD / "long.fasta").sequences[1]
-    ends = {"alone": long, "new end": long[:-4] + "KDEL", "new start": SEQUENCES[INSULIN][:24] + long[24:]}
+    ends = {"alone": long, "new_end": long[:-4] + "KDEL", "new_start": SEQUENCES[INSULIN][:24] + long[24:]}
     changed = probabilities(annotate(ends))
     assert changed.loc["alone"].tolist() == probabilities(annotate(AWKWARD / "long.fasta")).loc["len1023"].tolist()
     assert not changed.duplicated().any()

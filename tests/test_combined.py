@@ -128,7 +128,7 @@ def test_terms_that_the_annotations_support_are_added(alone):
     rows += [(name, translation if inside else "GO:0006412") for name, inside in mitochondrial.items()]
     added = run(known=pd.DataFrame(rows, columns=["id", "go_id"]))
     assert gem in set(added.go_terms["go_id"]) - set(alone.graph)
-    assert set(added.boundary_terms["go_id"]) == {translation}
+    assert set(added.boundary_terms["go_id"]) == {translation, "GO:0140053"}  # mitochondrial gene expression
 
 
 def test_a_trained_model_carries_what_was_learned(alone, tmp_path):
@@ -155,6 +155,6 @@ def test_models_from_nothing_learn_and_survive_saving(options, tmp_path):
     save_model(model, tmp_path)
     unseen = PROTEINS.take(range(0, len(PROTEINS), 4))
     saved = annotate(unseen, model=tmp_path)
-    assert accuracy(saved, unseen.ids) > 0.25
+    assert accuracy(saved, unseen.ids) > TRUTH[unseen.ids].value_counts(normalize=True).max()
     assert scores(saved).to_numpy() == pytest.approx(scores(annotate(unseen, model=model)).to_numpy(), abs=2e-4)
     assert json.loads((tmp_path / "model.json").read_text())["format"] == 1

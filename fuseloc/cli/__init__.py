@@ -11,7 +11,7 @@ import typer
 
 from fuseloc import __version__
 from fuseloc.cli import commands
-from fuseloc.cli.terminal import EXIT_BAD_INPUT
+from fuseloc.cli.terminal import EXIT_BAD_INPUT, EXIT_INTERRUPTED
 from fuseloc.data.errors import FuselocError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -46,3 +46,7 @@ def main() -> None:
     except FuselocError as error:
         print(f"fuseloc: {error}", file=sys.stderr)
         sys.exit(EXIT_BAD_INPUT)
+    except SystemExit as leaving:
+        if leaving.code == EXIT_INTERRUPTED:  # a normal exit aborts while a worker thread is in C++
+            os._exit(EXIT_INTERRUPTED)
+        raise

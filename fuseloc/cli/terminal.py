@@ -9,6 +9,7 @@ from fuseloc.data.runtime import Progress, silent
 
 EXIT_BAD_INPUT = 1
 EXIT_INCOMPLETE = 3  # results were written, but a predictor that was asked for is missing from them
+EXIT_INTERRUPTED = 130
 
 
 class _Messages(logging.Handler):

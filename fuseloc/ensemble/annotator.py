@@ -18,7 +18,6 @@ from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology import members
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model import Model, References
-from fuseloc.fgga.fitting import fit_factors
 from fuseloc.fgga.fused import Factors, Weights, carried_over, plain_weights, products, with_sets
 from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
 from fuseloc.fgga.likelihood import base_odds
@@ -150,6 +149,8 @@ class Annotator:
     def fit(
         self, start: Factors, observations: Sequence[Observed], labels: Labels, frozen: Collection[str] = ()
     ) -> Factors:
+        from fuseloc.fgga.fitting import fit_factors  # its optimiser is slow to import, and most runs fit nothing
+
         return fit_factors(start, observations, labels, self.places, self.inputs.scheme.places.values(), frozen)
 
     def verdict(self, factors: Factors, observations: Sequence[Observed], rows: NDArray | slice) -> Verdict:

@@ -47,7 +47,6 @@ def pooled_vectors(
             backbone.session(folder)  # a download or its failure happens once, and here
             parallel = Parallel(jobs, backend="threading", return_as="generator")
         starts = range(0, len(sequences), _PROTEINS_PER_TASK)
-        for vectors in parallel(
-            delayed(_pool_some)(backbone, sequences[start : start + _PROTEINS_PER_TASK], folder) for start in starts
-        ):
+        batches = (sequences[start : start + _PROTEINS_PER_TASK] for start in starts)
+        for vectors in parallel(delayed(_pool_some)(backbone, batch, folder) for batch in batches):
             yield from vectors
