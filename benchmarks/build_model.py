@@ -50,8 +50,9 @@ def with_weights(model: Model, corpus: Corpus, organism: str) -> Model:
     inputs = replace(corpus.inputs, organism=ORGANISMS.get(organism, ANY_EUKARYOTE))
     annotator = Annotator(model, inputs, material_of(model.embedder, corpus), model.graph)
     weights = fit_weights(annotator, inputs.known, corpus.folds)
-    thresholds = model.thresholds if organism in ORGANISMS else fit_thresholds(annotator, weights, inputs.known)
-    return replace(model, weights={**model.weights, organism: weights}, thresholds=thresholds)
+    if organism not in ORGANISMS:
+        model = replace(model, thresholds=fit_thresholds(annotator, weights, inputs.known, corpus.folds))
+    return replace(model, weights={**model.weights, organism: weights})
 
 
 def with_tools(organism: str) -> Corpus:

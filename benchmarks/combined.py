@@ -17,11 +17,10 @@ from numpy.typing import NDArray
 from benchmarks.build_model import material_of
 from benchmarks.corpus import GO_LABELS, NETWORKS, Corpus, proteome
 from benchmarks.datasets import DATA
-from benchmarks.refits import REFITS, refit, yeast_folds, yeast_table
+from benchmarks.refits import REFITS, kept_in, refit, yeast_folds, yeast_table
 from fuseloc import compare
 from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material
-from fuseloc.data.cache import results_folder
 from fuseloc.data.outputs import atomic_file
 from fuseloc.data.proteins import accession
 from fuseloc.data.runtime import limited_threads
@@ -92,7 +91,7 @@ def _collected(test: Benchmark) -> pd.DataFrame:
 
 def call_table(name: str) -> pd.DataFrame:
     """Every predictor's out-of-fold calls, in the layout of `collect`. Delete the cached file to repeat it."""
-    path = results_folder() / "refits" / f"{name}-calls.tsv"
+    path = kept_in() / f"{name}-calls.tsv"
     if not path.exists():
         with atomic_file(path) as partial, limited_threads(1):
             _collected(benchmark(name)).to_csv(partial, sep="\t", index=False)

@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.build_model import with_heads, with_weights
-from benchmarks.corpus import Corpus, hpa_test, swissprot, swissprot_table
+from benchmarks.corpus import Corpus, hpa_test, proteome, swissprot, swissprot_table
+from benchmarks.datasets import DATA
+from benchmarks.refits import yeast_table
 from benchmarks.vectors import embedder_of, vectors_of
 from fuseloc import annotate
-from fuseloc.data.locations import COMPARTMENTS
+from fuseloc.data.locations import COMPARTMENTS, LOWRES
 from fuseloc.data.organisms import ANY_EUKARYOTE
 from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.calling import called_locations
@@ -51,10 +53,8 @@ def run(preset: str, jobs: int) -> pd.DataFrame:
     partitions, hpa = swissprot_table()["Partition"].to_numpy(), hpa_test()
     rows, on_hpa, thresholds = [], [], []
     for partition in np.unique(partitions):
-        model, test = (
-            swissprot_model(preset, swissprot().take(partitions != partition), jobs),
-            swissprot().take(partitions == partition),
-        )
+        model = swissprot_model(preset, swissprot().take(partitions != partition), jobs)
+        test = swissprot().take(partitions == partition)
         table = annotated(model, test)
         rows.append(figures(truth(test), calls(table), table[COMPARTMENTS.locations].to_numpy()))
         on_hpa.append(annotated(model, hpa)[COMPARTMENTS.locations].to_numpy())
@@ -66,6 +66,16 @@ def run(preset: str, jobs: int) -> pd.DataFrame:
     return pd.DataFrame({"five-fold": folds.mean(), "deviation": folds.std(), "HPA": on_hpa})
 
 
+def on_yeast(preset: str, jobs: int) -> dict[str, float]:
+    """Accuracy on `lowres`, from a model that knows none of its proteins' clusters, and WoLF PSORT's."""
+    yeast, truths = proteome("yeast", predictions=DATA / "yeast/wolfpsort.txt"), yeast_table("lowres")["location"]
+    test = yeast.take(pd.Index(yeast.inputs.proteins.ids).get_indexer(truths.index))
+    model = swissprot_model(preset, swissprot().without(test.clusters), jobs)
+    ours = annotated(model, test, organism="yeast", locations="lowres").set_index("id")["location"]
+    theirs = yeast.inputs.external[0].calls(LOWRES, yeast.inputs.ontology).reindex(truths.index)
+    return {preset: (ours == truths).mean().round(3), "WoLF PSORT": (theirs == truths).mean().round(3)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("presets", nargs="*", default=PRESETS)
@@ -73,7 +83,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with limited_threads(arguments.jobs) as jobs:
         for preset in arguments.presets:
-            print(f"\n{preset} (each compartment's row is its MCC)\n{run(preset, jobs).round(3)}", flush=True)
+            print(f"\n{preset} (each compartment's row is its MCC)\n{run(preset, jobs).round(3)}")
+            print(f"yeast lowres: {on_yeast(preset, jobs)}", flush=True)
 
 
 if __name__ == "__main__":

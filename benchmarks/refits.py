@@ -4,6 +4,7 @@ Five refits serve all benchmarks: refit `k` knows nothing of folds `k` and `k + 
 """
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ from joblib import cpu_count
 from numpy.typing import NDArray
 
 from benchmarks.build_model import organisms, with_heads, with_weights
-from benchmarks.corpus import Corpus, go_labelled, swissprot
+from benchmarks.corpus import Corpus, go_labelled, swissprot, swissprot_table
 from benchmarks.datasets import DATA
 from benchmarks.vectors import embedder_of
 from fuseloc.data.cache import results_folder
 from fuseloc.data.files import checksum
+from fuseloc.data.proteins import accession
 from fuseloc.ensemble.model import Model
 from fuseloc.ensemble.model_files import ARRAYS, SHIPPED, load_model, save_model
 
@@ -39,24 +41,34 @@ def _training() -> tuple[Corpus, dict[str, Corpus]]:
     return swissprot(), organisms()
 
 
-def _refit(number: int, preset: str) -> Model:
+def _refit(number: int) -> Model:
     (by_compartment, by_term), yeast = _training(), go_labelled("yeast")
     hidden = {c for part in (by_compartment, *by_term.values()) for c in part.clusters[part.folds % REFITS == number]}
     for name in ("lowres", "highres"):
         hidden.update(yeast.clusters[np.isin(yeast_folds(name, yeast), [number, number + REFITS])])
+    # An isoform can lie in another cluster than its protein.
+    human = by_term["human"].take(by_term["human"].folds % REFITS == number)
+    canonical = swissprot_table()["ACC"].str.split("-").str[0]
+    hidden.update(by_compartment.clusters[canonical.isin(map(accession, human.inputs.proteins.ids))])
+
     by_term = {organism: corpus.without(hidden) for organism, corpus in by_term.items()}
-    model = with_heads(embedder_of(preset), by_compartment.without(hidden), by_term, cpu_count())
+    model = with_heads(embedder_of("default"), by_compartment.without(hidden), by_term, cpu_count())
     for organism, corpus in by_term.items():
         model = with_weights(model, corpus, organism)
     return model
 
 
+def kept_in() -> Path:
+    """Refits, and what is made from them, are kept for as long as the shipped model stays the same."""
+    return results_folder() / "refits" / checksum(SHIPPED / "default" / ARRAYS)[:12]
+
+
 @cache
-def refit(fold: int, preset: str = "default") -> Model:
-    """The model that may score a fold. It is kept for as long as the shipped model stays the same."""
+def refit(fold: int) -> Model:
+    """The model that may score a fold."""
     if fold >= REFITS:
-        return refit(fold % REFITS, preset)
-    folder = results_folder() / "refits" / checksum(SHIPPED / preset / ARRAYS)[:12] / str(fold)
+        return refit(fold % REFITS)
+    folder = kept_in() / str(fold)
     if not (folder / ARRAYS).exists():
-        save_model(_refit(fold, preset), folder)
+        save_model(_refit(fold), folder)
     return load_model(folder)

@@ -175,6 +175,28 @@ def test_a_scheme_gives_its_own_columns(example):
     assert (table["Secretory"] >= probabilities(example)["Golgi apparatus"]).all()
 
 
+def test_a_scheme_for_a_part_of_the_cell_forces_no_call(tmp_path):
+    (tmp_path / "mine.csv").write_text("Nucleolus,GO:0005730\nMito,GO:0005739\n")
+    found = annotate(EXAMPLE, locations=tmp_path / "mine.csv")
+    calls = found.locations.set_index("id")["locations"]
+    assert (calls[INSULIN], calls["sp|P04179|SODM_HUMAN"]) == ("", "Mito")
+    assert found.go_terms.query("called")["probability"].min() >= 0.2
+
+
+def test_without_the_sequence_a_tool_is_taken_at_its_word_and_no_call_is_no_prediction(tmp_path):
+    said = pd.Series(["Golgi apparatus", "Peroxisome", "Nucleus"], PROTEINS.ids[:3], name="My Tool")
+    table = annotate(EXAMPLE, predictions=said, predictors="My Tool").locations
+    assert table["location"].tolist() == [*said, *[""] * 20]
+    assert set(table["note"][3:]) == {"no source made a call"}
+
+
+def test_tables_that_name_no_tool_are_predictors_of_their_own(tmp_path):
+    said = pd.Series(["Nucleus", "Peroxisome"], PROTEINS.ids[:2], name="location")
+    said.to_csv(tmp_path / "location.csv", index_label="id")
+    sources = annotate(EXAMPLE, predictions=[said, said, tmp_path / "location.csv"]).run["sources"]
+    assert [source["calls"] for source in sources] == [23, 2, 2, 2]
+
+
 def test_wolf_psort_moves_its_own_proteins_and_no_others(example, tmp_path):
     path = tmp_path / "wolf.txt"
     path.write_text(f"# k used for kNN is: 32\n{P53} mito 32\n")

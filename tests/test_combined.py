@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from fuseloc import FuselocError, annotate, read_fasta, save_model, train
+from fuseloc import FuselocError, annotate, read_fasta, save_annotation, save_model, train
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.proteins import Proteins, accession
 from fuseloc.ensemble.inputs import Sources, load_inputs
@@ -120,6 +120,28 @@ def test_a_predictor_that_is_left_out_is_not_computed(tmp_path, monkeypatch):
     assert not list(tmp_path.glob("sequence-*"))
     with pytest.raises(FuselocError, match="homology, which needs --known"):
         run(predictors="sequence,homology")
+
+
+def test_a_model_trained_without_the_sequence_does_not_read_it():
+    model = train(PROTEINS, known=HALF, network=NETWORK, predictors="netloc", preset="fast")
+    found = annotate(PROTEINS, model=model, network=NETWORK)
+    assert [source["name"] for source in found.run["sources"]] == ["netloc"]
+    assert accuracy(found) > 0.5
+    with pytest.raises(FuselocError, match="homology, which needs --known"):
+        annotate(PROTEINS, model=model, predictors="homology")
+
+
+def test_a_model_from_nothing_never_calls_a_location_that_it_has_not_seen():
+    two = TRUTH[TRUTH.isin(["Nucleus", "Extracellular"])]
+    found = annotate(PROTEINS, model=train(PROTEINS, known=two, from_scratch=True, preset="fast")).locations
+    assert set(found["locations"].str.split(";").explode()) == {"Nucleus", "Extracellular"}
+
+
+def test_a_second_run_leaves_no_figure_of_the_first(combined, alone, tmp_path):
+    save_annotation(combined, tmp_path)
+    assert (tmp_path / "calibration.svg").exists()
+    save_annotation(alone, tmp_path)
+    assert not (tmp_path / "calibration.svg").exists()
 
 
 def test_terms_that_the_annotations_support_are_added(alone):

@@ -12,7 +12,7 @@ from fuseloc.fgga.significance import paired_tests
 from tests.published_world import ER, MITOCHONDRION, World
 from tests.support import fuseloc
 
-METHODS = ["flat", "flat-propagated", "fgga-cc", "fgga-cc+", "homology"]
+METHODS = ["flat", "flat-propagated", "fgga-cc", "fgga-cc+", "fused", "homology"]
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def world(tmp_path_factory):
 
 def run(world, **options):
     usual = {"known": world.gaf, "clusters": world.clusters, "methods": "fgga-cc", "min_count": 10, "jobs": 1}
-    return evaluate(options.pop("proteins", world.fasta), **usual | options)
+    return evaluate(options.pop("proteins", world.fasta), preset="fast", **usual | options)
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +41,9 @@ def test_methods_learn_and_an_imported_predictor_is_scored_on_its_own_terms(eval
 
 
 def test_a_method_is_the_same_alone_and_in_any_order_of_input(world, evaluation):
-    alone = run(world, proteins=dict(reversed(world.sequences.items()))).probabilities["fgga-cc"]
-    pd.testing.assert_frame_equal(alone[::-1], evaluation.probabilities["fgga-cc"], atol=1e-9)
+    alone = run(world, methods="fgga-cc,fused", proteins=dict(reversed(world.sequences.items()))).probabilities
+    for method in ("fgga-cc", "fused"):
+        pd.testing.assert_frame_equal(alone[method][::-1], evaluation.probabilities[method], atol=1e-9)
 
 
 def test_no_label_of_a_fold_reaches_its_predictions(world, evaluation):

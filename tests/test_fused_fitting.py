@@ -39,7 +39,7 @@ def fitted(predictors, truth=TRUTH):
     """Accuracy and calibration error on the proteins that the fit did not see."""
     known = Known([frozenset({LOCATIONS[location]}) for location in truth], [frozenset(LOCATIONS)] * COUNT)
     labels = known.without(np.arange(COUNT) >= TRAINING).labels(PLACES, ONTOLOGY)
-    base = observe_sequence(GRAPH, np.tile(base_odds(GRAPH, labels)[:, None], COUNT), LOCATIONS)
+    base = observe_sequence(GRAPH, np.tile(base_odds(GRAPH, labels, PLACES)[:, None], COUNT), LOCATIONS)
     observations = [base, *(observe(part, IDS, GRAPH, ONTOLOGY, LOCATIONS, base, True) for part in predictors)]
     factors = fit_factors(Factors(GRAPH, {SEQUENCE: plain_weights(GRAPH, 1)}), observations, labels, PLACES, LOCATIONS)
     probabilities = at_places(GRAPH, products(GRAPH, factors.odds(observations)), LOCATIONS)[TRAINING:]

@@ -39,7 +39,7 @@ def test_an_organelle_is_in_gos_cytoplasm_but_not_in_a_localizers():
 
 def test_schemes(tmp_path):
     ontology = load_ontology()
-    (tmp_path / "mine.csv").write_text(f"name,terms\nInside,{NUCLEUS} {MITOCHONDRION}\nSol,cytosol\n")
+    (tmp_path / "mine.csv").write_text(f"name,terms\nInside,{NUCLEUS} {NUCLEOLUS} {MITOCHONDRION}\nSol,cytosol\n")
     scheme = load_scheme(tmp_path / "mine.csv", ontology)
     assert scheme.places == {"Inside": f"{NUCLEUS}|{MITOCHONDRION}", "Sol": CYTOPLASM}
     assert scheme.containing(NUCLEOLUS, ontology) == ["Inside"]
@@ -54,6 +54,8 @@ def test_schemes(tmp_path):
     ("text", "problem"),
     [
         ("A,nucleus\nB,GO:9999999\n", "line 2: B covers"),
+        ("Nuclear,nucleous\nA,ER\nB,Golgi\n", "line 1: Nuclear covers 'nucleous'"),
+        ("p1,ER\np2,Golgi\np3,ER\n", "p1 and p3 cover the same place"),
         ("A,nucleus\n", "two or more"),
         ("A,ER\nnote,Golgi\n", "'note'"),
     ],

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,7 +6,7 @@ from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.features import similarity
 from fuseloc.features.distinct import Distinct
-from fuseloc.features.similarity import PAIR, Hits, find_hits, identity
+from fuseloc.features.similarity import PAIR, Hits, find_hits
 from tests.made_up_proteome import made_up_proteome, mutated, random_sequence
 
 
@@ -66,12 +65,6 @@ def test_hits_serve_a_subset():
     subset = proteins.take([0, 1, 3, 7, 8])
     clusters = homology_clusters(find_hits(proteins), subset)
     assert clusters[0] == clusters[1] and clusters[3] == clusters[4] and len(set(clusters)) == 3
-
-
-def test_identity_counts_gaps():
-    sequence = random_sequence(np.random.default_rng(4), 100)
-    assert identity(sequence, sequence[:40] + sequence[50:]) == pytest.approx((0.9, 1))
-    assert identity("WWW", "PPP") == identity("", "A") == (0, 0)
 
 
 def test_a_chain_of_homologues_makes_no_giant_cluster():

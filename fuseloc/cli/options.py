@@ -50,8 +50,7 @@ EsmDir = Annotated[
     Option(
         "--esm-dir",
         metavar="FOLDER",
-        envvar="FUSELOC_ESM_DIR",
-        help="ESM-2's weights, where there is no internet.",
+        help="ESM-2's weights, where there is no internet. [default: $FUSELOC_ESM_DIR]",
     ),
 ]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. [default: all that it may]")]
@@ -60,8 +59,3 @@ Scheduler = Annotated[
     Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run the language model on."),
 ]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Print only warnings and errors.")]
-
-
-def listed(text: str | None) -> list[str] | None:
-    """The names in `a,b,c`."""
-    return None if text is None else [name.strip() for name in text.split(",") if name.strip()]

@@ -54,7 +54,7 @@ class Evidence:
         values = np.full((len(places), len(scores)), np.nan)
         values[own >= 0] = scores.T[own[own >= 0]]
         others = np.flatnonzero(own < 0)
-        shares = self._shares([places[column] for column in others], ontology)
+        shares = self._shares([places[column] for column in others.tolist()], ontology)
         spoken, used = shares.any(axis=1), shares.any(axis=0)
         shares, scores = shares[spoken][:, used], scores.T[used]
         missing = np.isnan(scores)

@@ -117,7 +117,7 @@ def fetch(organism: str, output: FilePath, *, progress: Progress = silent) -> Fe
     except OSError as error:
         raise FuselocError(f"cannot write to {folder}: {error.strerror or error}") from error
     shutil.rmtree(folder / _UNFINISHED, ignore_errors=True)
-    proteome, known, network, ontology = (str(folder / source.name) for source in sources)
+    proteome, known, network, ontology = ((folder / source.name).as_posix() for source in sources)
     options = ["--organism", organism, "--known", known, "--network", network, "--ontology", ontology]
     command = shlex.join(["fuseloc", "annotate", proteome, *options, "-o", "results"])
     return Fetched(pd.DataFrame.from_dict(entries, orient="index").rename_axis("kind"), command)

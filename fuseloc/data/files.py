@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import sys
 import tempfile
 import zipfile
@@ -103,7 +104,7 @@ def ends_in_mid_line(path: FilePath) -> bool:
 def stand_in(name: FilePath) -> Iterator[Path]:
     """A temporary path, which errors call by `name`."""
     with tempfile.TemporaryDirectory(prefix="fuseloc-") as folder:
-        path = Path(folder) / "input"
+        path = Path(folder) / re.sub(r"\W+", "-", str(name))[-50:]  # a table of calls is named after its file
         try:
             yield path
         except InputError as error:

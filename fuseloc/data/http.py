@@ -53,7 +53,7 @@ def _is_passing(error: BaseException) -> bool:
 
 
 def _backoff(state: RetryCallState) -> float:
-    return max(2**state.attempt_number, _wait_asked(state.outcome and state.outcome.exception()))
+    return max(2**state.attempt_number, _wait_asked(state.outcome.exception() if state.outcome else None))
 
 
 def with_retries(attempt: Callable[[], Result]) -> Result:

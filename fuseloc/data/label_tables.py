@@ -27,12 +27,13 @@ _LABEL_COLUMNS = [
         "geneontology(cellularcomponent|biologicalprocess|go|ids)",  # UniProt
         "go(term)?(ids?|accession)",
         "truth",
-        r"(known|true)?(subcellular)?(locations?|locali[sz]ations?|compartments?)\d?",
+        r"(known|true|primary|second|secondary)?(subcellular)?(locations?|locali[sz]ations?|compartments?)\d?",
         "go|goterms?|terms?|labels?|class|known",
     )
 ]
 _PREDICTIONS = ({"locations", "known", "note"}, {"goid", "probability", "called"}, {"localizations", "signals"})
 _NO_LABEL = {"", "ambiguous", "na", "nan", "none", "null", "unknown"}
+_ABSENT = re.compile(r"0([.,]0*)?|no|false", re.IGNORECASE)
 _NO_TERM = {"punctatecomposite", "other", "others"}
 _ASPECTS = {"c": "C", "cc": "C", "p": "P", "bp": "P", "f": "F", "mf": "F"}
 _ASPECT_WORDS = {"component": "C", "process": "P", "function": "F"}
@@ -141,6 +142,7 @@ class _LabelTable:
         found, count, line = self.found, 0, 0
         others = [self._evidence, self._find("qualifier", "relation"), self._find("aspect", "ontology", "category")]
         others += [self._find("reliability"), self._find("uncertain"), self._find("goid")]
+        presence = self._find("score", "value", "present", "observed")
         width = max(self._labels[0], self._evidence or 0, self._names.columns[0]) + 1
         last = self._labels[-1]
         names_in = cache(lambda *texts: self._names.names(dict(zip(self._names.columns, texts, strict=True))))
@@ -157,6 +159,8 @@ class _LabelTable:
                 continue
             code, qualifier, aspect, reliability, uncertain, go_ids = ["" if p is None else cell[p] for p in others]
             facts = found.facts[names]
+            if presence is not None and _ABSENT.fullmatch(cell[presence]):
+                continue
             if len(cells) > last + 1 >= len(self.header):
                 cell[last] = self._with_overflow(cells[last], cells[last + 1 :])
             for place in self._labels:

@@ -11,6 +11,7 @@ from fuseloc.data.location_names import (
     CELL_MEMBRANE,
     ELSEWHERE,
     ER,
+    GO_ID,
     GOLGI,
     MITOCHONDRION,
     NUCLEUS,
@@ -23,7 +24,7 @@ from fuseloc.data.location_names import (
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR, Ontology, members, place_of
 from fuseloc.data.tables import plain, read_rows
 
-_COMPLEX = "GO:0032991"
+COMPLEX = "GO:0032991"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Scheme:
         if place == ELSEWHERE:
             return False
         nodes = [node for other in self.places.values() for node in members(other)]
-        return ontology.within(place, _COMPLEX) or any(place in ontology.ancestors(node) for node in nodes)
+        return ontology.within(place, COMPLEX) or any(place in ontology.ancestors(node) for node in nodes)
 
     def spanned(self, place: str, ontology: Ontology) -> list[str]:
         """The locations that any of a place's nodes is in, or that lie inside the place."""
@@ -109,6 +110,13 @@ HIGHRES = Scheme(
 )
 SCHEMES = {scheme.name: scheme for scheme in (COMPARTMENTS, LOWRES, HIGHRES)}
 _RESERVED = ("id", "location", "locations", "known", "note")
+_HEADING = re.compile(r"\b(name|location|compartment|class|scheme|cover|term|id|go)(e?s)?(\b|_)", re.IGNORECASE)
+
+
+def _outermost(place: str, ontology: Ontology) -> str:
+    """Without the nodes that lie inside others, which would count twice."""
+    above = {node: (ontology.ancestors(node) - {node}) & set(members(place)) for node in members(place)}
+    return place_of(node for node, outer in above.items() if not any(ontology.within(node, one) for one in outer))
 
 
 def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
@@ -117,8 +125,9 @@ def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
     for number, (name, *cells) in read_rows(path):
         parts = [part for cell in cells for part in re.split(r"[;,|]|\s+(?=GO:)", cell) if part.strip()]
         places = [place_named(part, ontology) for part in parts]
-        if name.startswith("#") or not (nodes or any(places) or any(":" in part for part in parts)):
-            continue  # a comment, title or header
+        title_or_header = not parts or _HEADING.search(" ".join([name, *parts]))
+        if name.startswith("#") or (title_or_header and not (nodes or any(places) or GO_ID.search(" ".join(parts)))):
+            continue
         if not places or None in places:
             what = repr(parts[places.index(None)]) if places else "nothing"
             raise InputError(path, f"{name} covers {what}; give current GO ids or location names", number)
@@ -127,7 +136,12 @@ def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
         nodes.setdefault(name, []).extend(place for place in places if place)
     if len(nodes) < 2:
         raise InputError(path, "a scheme needs two or more rows, each a location's name and its GO ids")
-    return Scheme("custom", {name: place_of(found) for name, found in nodes.items()})
+    scheme = Scheme("custom", {name: _outermost(place_of(found), ontology) for name, found in nodes.items()})
+    names = {place: name for name, place in scheme.places.items()}
+    for name, place in scheme.places.items():
+        if names[place] != name:
+            raise InputError(path, f"{name} and {names[place]} cover the same place; is this a file for --known?")
+    return scheme
 
 
 def load_scheme(choice: FilePath | Scheme | None, ontology: Ontology) -> Scheme:

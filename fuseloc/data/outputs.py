@@ -110,10 +110,11 @@ def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePa
 
 
 @contextmanager
-def output_folder(folder: FilePath) -> Iterator[Path]:
+def output_folder(folder: FilePath, outdated: Iterable[str] = ()) -> Iterator[Path]:
     """An empty place to write files, which move into `folder` together if the block succeeds.
 
-    The folder's manifest lists what fuseloc wrote there, which is all that it will ever replace.
+    The folder's manifest lists what fuseloc wrote there, which is all that it will ever replace. Those of
+    its files that `outdated` names go too, as an earlier run may have written more than this one.
     """
     folder = Path(folder)
     with _writing(folder), _staging(folder) as staging:
@@ -125,7 +126,8 @@ def output_folder(folder: FilePath) -> Iterator[Path]:
             with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
                 manifest.write("".join(f"\n{entry}" for entry in sorted(entries)))
         # All old files go before any new one comes, so that a kill cannot leave a mix of two runs.
-        for name in names[1:]:
+        written, left = _manifest(folder), (name for name in set(outdated) - set(names) if (folder / name).is_file())
+        for name in (*names[1:], *(name for name in left if _entry(folder, name) in written)):
             (folder / name).unlink(missing_ok=True)
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

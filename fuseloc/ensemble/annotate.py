@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fuseloc.connectors import builtin
 from fuseloc.data.errors import FuselocError
 from fuseloc.data.fasta import stream_fasta
 from fuseloc.data.files import FilePath, checksum, spooled
@@ -84,7 +85,8 @@ def _answers(answerer: Answerer, inputs: Inputs, stream: Path | None) -> Iterato
     model, has_labels = answerer.model, bool(inputs.known.labelled.any())
     if isinstance(model, Published) and (has_labels or inputs.network is not None):
         raise FuselocError("a model of a published method cannot use --known or --network; one of fused can")
-    check_predictors(inputs, has_labels or (isinstance(model, Model) and model.references is not None))
+    stored = model.references.predictors if isinstance(model, Model) and model.references else ()
+    check_predictors(inputs, builtin.NAMES if has_labels else stored)
     if isinstance(model, Model) and (has_labels or model.references or inputs.network is not None):
         return answerer.together(model, inputs)
     groups = _streamed(stream) if stream else map(inputs.proteins.take, pieces(len(inputs.proteins)))

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuseloc.data.locations import Scheme
+from fuseloc.data.locations import COMPLEX, Scheme
 from fuseloc.data.ontology import Ontology, members
-from fuseloc.data.proteins import Proteins
+from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.ensemble.calling import Rule, called_locations
 from fuseloc.features.signals import Signal, found_signals
 from fuseloc.fgga.fused import at_places
@@ -21,7 +21,6 @@ from fuseloc.fgga.sum_product import Beliefs
 LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05
 SUPPORT_COLUMNS = ["id", "source", "other", "weight"]
 _DECIMALS = 4
-_COMPLEX = "GO:0032991"
 _SHORTEST_RELIABLE = 30  # residues; the training sets have almost none shorter
 
 
@@ -58,6 +57,12 @@ class Answer:
     known: Sequence[Sequence[str]] | None = None
     support: pd.DataFrame | None = None
 
+    @property
+    def usable(self) -> NDArray[np.bool_]:
+        """Base rates alone are no prediction."""
+        has_sequence = np.array([bool(sequence) for sequence in self.proteins.sequences])
+        return has_sequence & self.verdict.heard if self.verdict else has_sequence
+
 
 def location_probabilities(graph: TermGraph, probabilities: NDArray, scheme: Scheme) -> NDArray[np.float64]:
     """A location that a model has no term for gets 0."""
@@ -86,12 +91,17 @@ def described_graph(graph: TermGraph, ontology: Ontology) -> dict[str, dict[str,
 
 
 def _notes(answer: Answer) -> list[str]:
-    def note(own: str, length: int, converged: bool) -> str:
-        short = f"only {length} residues: too short to trust" if 0 < length < _SHORTEST_RELIABLE else ""
-        return "; ".join(filter(None, (own, short, "" if converged else "the graph did not converge")))
+    def note(protein: Protein, heard: bool, converged: bool) -> str:
+        length = len(protein.sequence)
+        remarks = (
+            protein.note,
+            f"only {length} residues: too short to trust" * (0 < length < _SHORTEST_RELIABLE),
+            "no source made a call" * (length > 0 and not heard),
+            "the graph did not converge" * (not converged),
+        )
+        return "; ".join(filter(None, remarks))
 
-    pairs = zip(answer.proteins, answer.beliefs.converged, strict=True)
-    return [note(protein.note, len(protein.sequence), converged) for protein, converged in pairs]
+    return list(map(note, answer.proteins, answer.usable, answer.beliefs.converged))
 
 
 class Tables:
@@ -100,10 +110,10 @@ class Tables:
     def __init__(self, answer: Answer, ontology: Ontology, scheme: Scheme, rule: Rule) -> None:
         self.answer, self.ontology, self.scheme, graph = answer, ontology, scheme, answer.graph
         self.ids = np.array(answer.proteins.ids, dtype=object)
-        self.usable = np.array([bool(sequence) for sequence in answer.proteins.sequences])[:, None]
+        self.usable = answer.usable[:, None]
         self.terms = answer.beliefs.probabilities.round(_DECIMALS) * self.usable
         self.places = location_probabilities(graph, answer.beliefs.probabilities, scheme).round(_DECIMALS)
-        self.places_called = called_locations(self.places, rule.locations, rule.at_least_one) & self.usable
+        self.places_called = called_locations(self.places, rule.locations, rule.likeliest) & self.usable
         self.terms_called = (self.terms >= rule.terms) & self.usable
         for column, place in enumerate(scheme.places.values()):
             if place in graph.column:  # a called location is called in GO too, whatever its probability
@@ -137,7 +147,7 @@ class Tables:
     def most_specific(self) -> pd.DataFrame:
         nodes, (rows, columns) = np.array(self.answer.graph.nodes, dtype=object), np.nonzero(self.leaves)
         descriptions = np.array([protein.description for protein in self.answer.proteins], dtype=object)
-        complexes = np.array([_COMPLEX in self.ontology.ancestors(node) for node in nodes])
+        complexes = np.array([COMPLEX in self.ontology.ancestors(node) for node in nodes])
         return pd.DataFrame(
             {
                 "id": self.ids[rows],

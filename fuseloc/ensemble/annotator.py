@@ -18,7 +18,7 @@ from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology import members
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model import Model, References
-from fuseloc.fgga.fused import Factors, Weights, carried_over, plain_weights, products, with_sets
+from fuseloc.fgga.fused import Factors, Weights, carried_over, plain_weights, products, replacing_weights, with_sets
 from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
 from fuseloc.fgga.likelihood import base_odds
 from fuseloc.fgga.observed import CALLED, SEQUENCE, Observed, observe, observe_sequence
@@ -34,6 +34,10 @@ Folds = NDArray[np.int64]
 
 def wanted(inputs: Inputs, name: str) -> bool:
     return name in (inputs.predictors or (SEQUENCE, *LEARNERS))
+
+
+def reads_sequence(model: Model, inputs: Inputs) -> bool:
+    return model.reads_sequence and wanted(inputs, SEQUENCE)
 
 
 def wanted_learners(inputs: Inputs, references: References | None = None, learns: bool = True) -> list[str]:
@@ -73,7 +77,7 @@ class Annotator:
         self.learners = learners
         for name in learners:
             make_predictor(name, material)  # their set-up, once, before the folds' threads all want it
-        self.has_sequence = wanted(inputs, SEQUENCE) and material.embeddings is not None
+        self.has_sequence = reads_sequence(model, inputs) and material.embeddings is not None
         self.uninformed = self._observe_heads(model.base_odds[:, None])
 
     def _observe_heads(self, odds: NDArray) -> Observed:
@@ -114,19 +118,25 @@ class Annotator:
         return observations
 
     def _stored(self, name: str) -> Weights | None:
-        return self.model.weights_for(self.inputs.organism, name)
+        """Weights that were fitted as additions to the sequence are far too weak without it."""
+        suitable = self.has_sequence == self.model.reads_sequence
+        return self.model.weights_for(self.inputs.organism, name) if suitable else None
 
-    def starting_factors(self, observations: Iterable[Observed], labels: Labels | None = None) -> Factors:
+    def starting_factors(self, observations: Sequence[Observed], labels: Labels | None = None) -> Factors:
         """The model's weights; cautious ones for a tool that it does not know; base rates for new terms."""
         stored = {observed.predictor: self._stored(weights_name(observed)) for observed in observations}
         weights = {name: table for name, table in stored.items() if table is not None}
-        strangers = [evidence.predictor for evidence in self.inputs.external if evidence.predictor not in weights]
-        weights |= {name: plain_weights(self.graph, _CAUTIOUS_WEIGHT / len(strangers)) for name in strangers}
+        if self.has_sequence or weights:
+            strangers = [evidence.predictor for evidence in self.inputs.external if evidence.predictor not in weights]
+            weights |= {name: plain_weights(self.graph, _CAUTIOUS_WEIGHT / len(strangers)) for name in strangers}
+        else:  # the mean of the sources takes the place of the base rates
+            sources = [name for name in stored if name != SEQUENCE]
+            weights = {name: replacing_weights(self.graph, 1 / len(sources)) for name in sources}
 
         sequence = plain_weights(self.graph, 1.0)
         if labels is not None:
             added = [node not in self.model.graph.column for node in self.graph.nodes]
-            sequence[CALLED] = base_odds(self.graph, labels) * added * (self.uninformed.own[:, 0, 0] == 0)
+            sequence[CALLED] = base_odds(self.graph, labels, self.places) * added * (self.uninformed.own[:, 0, 0] == 0)
         weights[SEQUENCE] = weights.get(SEQUENCE, pd.DataFrame()).combine_first(sequence)
         return Factors(self.graph, weights)
 

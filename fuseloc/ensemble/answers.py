@@ -1,6 +1,7 @@
 """The three ways in which a model answers: protein by protein, for a whole proteome at once, or as published."""
 
-from collections.abc import Callable, Iterator, Sequence
+import logging
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,10 +15,11 @@ from fuseloc.data.errors import FuselocError, some
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.files import FilePath
 from fuseloc.data.known import Known
+from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress
 from fuseloc.ensemble.annotation import Answer, location_probabilities
-from fuseloc.ensemble.annotator import Annotator, Folds, term_graph, wanted, wanted_learners
+from fuseloc.ensemble.annotator import Annotator, Folds, reads_sequence, term_graph, wanted, wanted_learners
 from fuseloc.ensemble.arranged import in_canonical_order, usable_known
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model import Model
@@ -28,6 +30,7 @@ from fuseloc.features.embedding import Embedder
 from fuseloc.fgga.observed import SEQUENCE
 from fuseloc.fgga.reasons import Verdict
 
+log = logging.getLogger(__name__)
 FOLDS = 5
 PIECE = 2048  # proteins whose tables are in memory at once
 Embed = Callable[[Embedder, Proteins], NDArray[np.float32]]
@@ -43,13 +46,12 @@ def known_folds(material: Material, known: Known) -> Folds:
     return cluster_folds(homology_clusters(material.hits, material.proteins), material.proteins, FOLDS, known.labelled)
 
 
-def check_predictors(inputs: Inputs, has_labels: bool) -> None:
-    """Refuses a `--predictors` that names what this run cannot compute."""
+def check_predictors(inputs: Inputs, taught: Collection[str] = builtin.NAMES) -> None:
+    """Refuses a `--predictors` that names what this run cannot compute. Only the `taught` have labels to go by."""
     named = sorted((inputs.predictors or set()) & set(builtin.NAMES))
     if inputs.network is None and (lacking := [name for name in named if name in builtin.NEED_NETWORK]):
         raise FuselocError(f"--predictors names {some(lacking)}, which needs --network")
-    lacking = [name for name in named if not (has_labels or (name == "netloc" and wanted(inputs, SEQUENCE)))]
-    if lacking:
+    if lacking := [name for name in named if not (name in taught or (name == "netloc" and wanted(inputs, SEQUENCE)))]:
         raise FuselocError(f"--predictors names {some(lacking)}, which needs --known to learn from")
 
 
@@ -75,9 +77,11 @@ class Answerer:
             beliefs = published.predict(
                 proteins, inputs.external, inputs.ontology, embeddings=vectors, prosite=self.prosite, jobs=self.jobs
             )
+            absent = [published.graph.column[node] for node in inputs.organism.absent if node in published.graph.column]
+            beliefs.probabilities[:, published.graph.lineage[:, absent].any(axis=1)] = 0
             return Answer(proteins, published.graph, beliefs)
         inputs = replace(inputs, proteins=proteins)
-        vectors = self.embed(self.model.embedder, proteins) if wanted(inputs, SEQUENCE) else None
+        vectors = self.embed(self.model.embedder, proteins) if reads_sequence(self.model, inputs) else None
         graph = term_graph(self.model, inputs, Known.nothing(0))
         annotator = Annotator(self.model, inputs, Material(proteins, None, vectors, self.jobs), graph)
         verdict, _ = annotator.apply(Known.nothing(len(proteins)), np.zeros(len(proteins), np.int64))
@@ -85,11 +89,13 @@ class Answerer:
 
     def together(self, model: Model, inputs: Inputs) -> Iterator[Answer]:
         """For a proteome with a network, known annotations, or a model that has known proteins of its own."""
+        if len(inputs.proteins) > MAX_PROTEINS_COMBINED:
+            raise FuselocError(f"a model with known proteins takes at most {MAX_PROTEINS_COMBINED:,} proteins at once")
         proteins, (inputs, order) = inputs.proteins, in_canonical_order(inputs)
         learns = bool(usable_known(inputs).labelled.any())
         learners = wanted_learners(inputs, model.references, learns)
         graph = term_graph(model, inputs, usable_known(inputs))
-        needs_vectors = wanted(inputs, SEQUENCE) or "embedding" in learners
+        needs_vectors = reads_sequence(model, inputs) or "embedding" in learners
         vectors = self.embed(model.embedder, inputs.proteins) if needs_vectors else None
 
         known, folds = usable_known(inputs), np.zeros(len(order), np.int64)
@@ -118,8 +124,11 @@ class Answerer:
 
     def _validate(self, annotator: Annotator, verdict: Verdict) -> None:
         inputs, known = annotator.inputs, usable_known(annotator.inputs)
-        rows = np.flatnonzero(known.labelled)
+        rows = np.flatnonzero(known.labelled & verdict.heard)
         beliefs = annotator.beliefs(verdict.take(rows))
         probabilities = location_probabilities(annotator.graph, beliefs.probabilities, inputs.scheme)
         labels = known.take(rows).labels(list(inputs.scheme.places.values()), inputs.ontology)
+        if not (labels == 0).any():
+            log.warning("The known proteins are all in the same place, which says little about where others are.")
+            return
         self.validation = validation(labels, probabilities, FOLDS)

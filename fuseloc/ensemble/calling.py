@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuseloc.data.locations import Scheme
+from fuseloc.data.locations import SCHEMES, Scheme
 from fuseloc.fgga.measures import multilabel_measures
 
 DEFAULT_THRESHOLD = 0.5
@@ -16,23 +16,24 @@ _CANDIDATES = np.arange(50, 15, -5) / 100  # none above the terms' threshold, or
 class Rule(NamedTuple):
     terms: float
     locations: NDArray[np.float64]  # in the scheme's order
-    at_least_one: bool
+    likeliest: float  # what the likeliest location needs, to be called whatever its own threshold
 
     @classmethod
     def of(cls, scheme: Scheme, by_place: Mapping[str, float], chosen: float | None) -> "Rule":
         """The user's threshold for everything, or else the model's."""
         own = [chosen or by_place.get(place, DEFAULT_THRESHOLD) for place in scheme.places.values()]
-        return cls(chosen or DEFAULT_THRESHOLD, np.array(own), chosen is None)
+        # A user's scheme may cover a part of the cell, and then some proteins are in none of its locations.
+        likeliest = 0 if scheme in SCHEMES.values() else _CANDIDATES.min()
+        return cls(chosen or DEFAULT_THRESHOLD, np.array(own), chosen or likeliest)
 
 
-def called_locations(probabilities: NDArray, thresholds: NDArray, at_least_one: bool = True) -> NDArray[np.bool_]:
+def called_locations(probabilities: NDArray, thresholds: NDArray, likeliest: float = 0) -> NDArray[np.bool_]:
     """
     >>> called_locations(np.array([[0.6, 0.7], [0.3, 0.2]]), np.array([0.5, 0.5])).tolist()
     [[True, True], [True, False]]
     """
     called = probabilities >= thresholds
-    if at_least_one:
-        called[np.arange(len(called)), probabilities.argmax(axis=1)] = True
+    called[np.arange(len(called)), probabilities.argmax(axis=1)] |= probabilities.max(axis=1) >= likeliest
     return called
 
 

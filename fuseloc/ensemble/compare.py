@@ -1,7 +1,7 @@
 """Single predictors and ensemble schemes side by side, on the same folds."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -16,6 +16,7 @@ from fuseloc.data.runtime import Progress, limited_threads, silent
 from fuseloc.ensemble.pool import Pool, load_pool
 from fuseloc.ensemble.schemes import ON_SCORES, SCHEMES, CallClassifier, scheme_named
 from fuseloc.ensemble.schemes.statistics import accuracy_interval, holm, matthews, mcnemar, paired_difference
+from fuseloc.ensemble.sources import Words, words
 from fuseloc.selection.calls import NO_CALL, Codes
 
 log = logging.getLogger(__name__)
@@ -92,8 +93,8 @@ def compare(
     table: FilePath | pd.DataFrame,
     truth: str = "truth",
     *,
-    columns: Iterable[str] | None = None,
-    schemes: Iterable[str] | None = None,
+    columns: Words = None,
+    schemes: Words = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -103,7 +104,7 @@ def compare(
     `truth` names the column of true locations, and `columns` the predictors. `schemes` names the only ones to run.
     `seed` makes the folds, unless the table has a `fold` column.
     """
-    judged = dict(map(scheme_named, schemes or SCHEMES))
+    judged = dict(map(scheme_named, words(schemes) or SCHEMES))
     pool = load_pool(table, truth, columns, seed)
     if not schemes and not any(scores.size for scores in pool.calls.scores):
         log.info("The table has no scores, so %s is left out: it would repeat logistic.", ON_SCORES)

@@ -15,7 +15,8 @@ from fuseloc.data.evidence import Evidence
 from fuseloc.data.files import FilePath
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress, limited_threads, silent
-from fuseloc.ensemble.arranged import usable_known
+from fuseloc.ensemble.answers import check_predictors
+from fuseloc.ensemble.arranged import in_canonical_order, usable_known
 from fuseloc.ensemble.held_out import HeldOut, Scores
 from fuseloc.ensemble.inputs import SourceOptions, Sources, load_inputs
 from fuseloc.ensemble.model_files import load_model
@@ -147,7 +148,10 @@ def evaluate(
         check_features(name, prosite)
 
     with limited_threads(jobs) as jobs:
-        loaded = load_inputs(proteins, given, jobs, progress)
+        embedder = load_model(preset=preset).embedder
+        as_given = load_inputs(proteins, given, jobs, progress)
+        check_predictors(as_given)
+        loaded, _ = in_canonical_order(as_given)
         inputs = replace(loaded, external=[]) if keep_apart else loaded
         known = usable_known(inputs, date)
         if date and not known.labelled.any():
@@ -159,7 +163,6 @@ def evaluate(
         material = Material(inputs.proteins, inputs.network, None, jobs, progress)
         split = make_split(inputs, material, folds, clusters, date)
         if "fused" in chosen or LANGUAGE_MODEL in feature_sets:
-            embedder = load_model(preset=preset).embedder
             material.embeddings = embedder.embed(inputs.proteins.sequences, jobs, progress, esm_dir)
             tables[LANGUAGE_MODEL] = characterize(LANGUAGE_MODEL, inputs.proteins, embeddings=material.embeddings)
 
@@ -182,4 +185,9 @@ def evaluate(
         matches=[asdict(match) for match in inputs.matches],
         failures=inputs.failures,
     )
-    return evaluation
+    tested = pd.Index(as_given.proteins.ids, name="id").intersection(evaluation.folds["id"], sort=False)
+    return replace(
+        evaluation,
+        folds=evaluation.folds.set_index("id").loc[tested].reset_index(),
+        probabilities={name: table.loc[tested] for name, table in evaluation.probabilities.items()},
+    )

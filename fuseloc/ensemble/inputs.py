@@ -34,6 +34,7 @@ from fuseloc.data.ontology import Ontology
 from fuseloc.data.organisms import Organism, organism_named
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress, silent
+from fuseloc.data.tables import plain
 from fuseloc.ensemble.sources import SourceOptions, Sources, Table
 
 __all__ = ["Inputs", "SourceOptions", "Sources", "load_inputs"]
@@ -150,14 +151,16 @@ def _chosen_predictors(
     tools = list(gives)
     chosen = None
     if sources.predictors is not None:
-        available = {name.lower(): name for name in (*imported, *gives.values(), *builtin.NAMES, "sequence")}
+        available = {plain(name): name for name in (*imported, *gives.values(), *builtin.NAMES, "sequence")}
+        available[plain("netloc-predicted")] = "netloc"
         found = {
-            name: available.get(name.lower()) or available.get(external.tool_named(name) or "")
+            name: available.get(plain(name)) or available.get(plain(external.tool_named(name) or ""))
             for name in sources.predictors
         }
         if not found or None in found.values():
             unknown = some(name for name in found if not found[name]) or "nothing"
-            raise FuselocError(f"--predictors names {unknown}; this run has {', '.join(sorted(available.values()))}")
+            listed = ", ".join(sorted(set(available.values())))
+            raise FuselocError(f"--predictors names {unknown}; this run has {listed}")
         chosen = frozenset(filter(None, found.values()))
         tools = [tool for tool in tools if gives[tool] in chosen]
     if tools:
@@ -173,7 +176,7 @@ def _one_per_predictor(parts: list[Evidence]) -> list[Evidence]:
     by_name = defaultdict(list)
     for evidence in parts:
         by_name[evidence.predictor].append(evidence)
-    return [merge(own) if len(own) > 1 else own[0] for _, own in sorted(by_name.items())]
+    return [merge(own) for _, own in sorted(by_name.items())]
 
 
 class _Matcher:

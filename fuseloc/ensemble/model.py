@@ -42,6 +42,7 @@ class Model:
     weights: Mapping[str, Mapping[str, Weights]] = field(default_factory=dict)  # by organism, then by source
     thresholds: Mapping[str, float] = field(default_factory=dict)  # by place
     added_terms: tuple[str, ...] = ()  # terms that have weights, though the heads do not predict them
+    reads_sequence: bool = True  # whether the weights were fitted with the heads among the sources
     references: References | None = None
     about: Mapping[str, Any] = field(default_factory=dict)
 

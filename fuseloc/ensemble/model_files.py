@@ -84,6 +84,7 @@ def _fused_parts(model: Model) -> tuple[dict[str, Any], Arrays]:
     meta = {
         "about": model.about,
         "thresholds": model.thresholds,
+        "reads_sequence": model.reads_sequence,
         "terms": terms,
         "parents": model.graph.parents,
         "weights": weights,
@@ -130,6 +131,7 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
         table = pd.DataFrame(stored["values"].astype(float), pd.Index(terms)[stored["terms"]], entry["features"])
         weights.setdefault(entry["organism"], {})[entry["source"]] = table
     stacks = (arrays[f"heads.{name}"] for name in Perceptron._fields)
+    vectors = arrays.get("reference_vectors")
     model = Model(
         embedder,
         TermGraph(terms[:count], meta["parents"]),
@@ -139,9 +141,8 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
         weights,
         {place: float(threshold) for place, threshold in meta["thresholds"].items()},
         tuple(terms[count:]),
-        _references(meta["references"], arrays.get("reference_vectors"), embedder.width)
-        if "references" in meta
-        else None,
+        bool(meta["reads_sequence"]),
+        _references(meta["references"], vectors, embedder.width) if "references" in meta else None,
         dict(meta["about"]),
     )
     # One protein through it shows that the arrays fit together.

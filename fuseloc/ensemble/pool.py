@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,7 @@ from fuseloc.data.location_names import place_named
 from fuseloc.data.locations import Scheme
 from fuseloc.data.obo import load_ontology
 from fuseloc.data.tables import plain
+from fuseloc.ensemble.sources import Words, words
 from fuseloc.selection.calls import Calls, Codes, Coding
 
 log = logging.getLogger(__name__)
@@ -102,12 +103,12 @@ def _unified(labels: pd.DataFrame, truth: str) -> pd.DataFrame:
     return labels.apply(lambda column: column.map({label: spelling[_folded(label)] for label in column.unique()}))
 
 
-def _candidates(table: CallTable, truth: str, columns: Iterable[str] | None) -> list[str]:
+def _candidates(table: CallTable, truth: str, columns: Words) -> list[str]:
     scores = score_owners(table.cells.columns)
     usable = [c for c in table.cells if c != truth and c not in scores and not _ID_OR_FOLD.fullmatch(plain(c))]
     if columns is None:
         return usable
-    named = {_column(table, name, "--columns") for name in columns}
+    named = {_column(table, name, "--columns") for name in words(columns)}
     if barred := sorted(named.difference(usable)):
         raise InputError(table.source, f"--columns names {barred[0]!r}, which is not a column of a predictor's calls")
     return [column for column in usable if column in named]
@@ -175,7 +176,7 @@ def _stratified_folds(truth: Codes, seed: int) -> Codes:
     return np.argsort(order) % FOLDS
 
 
-def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Iterable[str] | None = None, seed: int = 0) -> Pool:
+def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Words = None, seed: int = 0) -> Pool:
     table = read_call_table(source, truth)
     truth = _column(table, truth, "--truth")
     given = table.labels(truth)
@@ -233,6 +234,6 @@ def _tell(pool: Pool) -> None:
         log.info("Calls that name no class of %s, and so are never right: %s", pool.facts["truth"], some(strangers, 10))
     for name, accuracy in zip(pool.predictors, pool.calls.accuracies(pool.truth), strict=True):
         if accuracy == 0:
-            log.warning("%s is never right: check that it names locations as %s does", name, pool.facts["truth"])
+            log.warning("%s is never right: it makes few calls, or has other names for the locations", name)
         elif accuracy == 1:
             log.warning("%s is always right: if it holds labels, leave it out with --columns", name)

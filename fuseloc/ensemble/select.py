@@ -18,6 +18,7 @@ from fuseloc.ensemble.costs import CostChoice, load_costs, total_cost
 from fuseloc.ensemble.pool import Pool, annotate_name, load_pool
 from fuseloc.ensemble.schemes import ON_SCORES, CallClassifier, scheme_named
 from fuseloc.ensemble.schemes.statistics import accuracy_interval, paired_difference
+from fuseloc.ensemble.sources import Words, words
 from fuseloc.ensemble.subsets import Judged, choose_in_folds, exhaustive_effort, judge
 from fuseloc.selection.calls import NO_CALL, Calls, Codes, Subset
 from fuseloc.selection.cfs import associations
@@ -193,10 +194,10 @@ def select(
     table: FilePath | pd.DataFrame,
     truth: str = "truth",
     *,
-    columns: Iterable[str] | None = None,
+    columns: Words = None,
     scheme: str | CallClassifier = ON_SCORES,
     tolerance: float = 0.01,
-    keep: Iterable[str] = (),
+    keep: Words = None,
     cost: CostChoice | None = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -211,7 +212,7 @@ def select(
         raise FuselocError(f"--tolerance is a loss of accuracy from 0 to under 1, such as 0.01, not {tolerance:g}")
     scheme_name, scheme = scheme_named(scheme) if isinstance(scheme, str) else (repr(scheme), scheme)
     pool = load_pool(table, truth, columns, seed)
-    kept = {pool.predictors.index(pool.named(name, "--keep")) for name in keep}
+    kept = {pool.predictors.index(pool.named(name, "--keep")) for name in words(keep)}
     costs = {} if cost is None else load_costs(cost, pool)
 
     def price(subset: Subset) -> tuple[float, int]:

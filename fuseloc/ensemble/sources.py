@@ -61,8 +61,9 @@ class Sources:
         for name in ("predictions", "network", "known", "ids", "exclude"):
             object.__setattr__(self, name, _several(getattr(self, name)))
         for name in ("predictors", "columns", "evidence_codes"):
-            object.__setattr__(self, name, _words(getattr(self, name)))
-        object.__setattr__(self, "run", _words(self.run) or ())
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, words(getattr(self, name)))
+        object.__setattr__(self, "run", words(self.run))
 
     @property
     def files(self) -> list[Path]:
@@ -79,8 +80,6 @@ def _several(given: Predictions) -> tuple[Table | Evidence, ...]:
     return (given,) if isinstance(given, str | PathLike | pd.DataFrame | pd.Series | Evidence) else tuple(given)
 
 
-def _words(given: Words) -> tuple[str, ...] | None:
-    if given is None:
-        return None
-    words = given.split(",") if isinstance(given, str) else given
-    return tuple(dict.fromkeys(word.strip() for word in words if word.strip()))
+def words(given: Words) -> tuple[str, ...]:
+    listed = given.split(",") if isinstance(given, str) else given or ()
+    return tuple(dict.fromkeys(word.strip() for word in listed if word.strip()))

@@ -90,7 +90,7 @@ def _numbered(groups: pd.Series, material: Material) -> NDArray[np.intp]:
 def _by_date(
     inputs: Inputs, date: datetime.date, truth: Known, clusters: NDArray[np.intp], material: Material
 ) -> Split:
-    training = usable_known(inputs, date)
+    training = usable_known(inputs, date).without(clusters == UNTESTED)
     # A twin of a known sequence is known too, and so is a protein with a label that has no date.
     undated = np.array([any(not fact.date for fact in facts) for facts in inputs.facts])
     seen = np.isin(material.distinct.of, material.distinct.of[training.labelled | undated])

@@ -36,7 +36,7 @@ def train_fused(base: Model, inputs: Inputs, material: Material, from_scratch: b
     fitted = fit_weights(annotator, known, folds)
 
     # One set of weights, whatever organism the model is later used on: they were fitted to go together.
-    sources = sorted({source for own in base.weights.values() for source in own})
+    sources = sorted({source for own in base.weights.values() for source in own if annotator.has_sequence})
     inherited = {
         source: table for source in sources if (table := base.weights_for(inputs.organism, source)) is not None
     }
@@ -45,8 +45,9 @@ def train_fused(base: Model, inputs: Inputs, material: Material, from_scratch: b
     return replace(
         base,
         weights={inputs.organism.name: inherited | fitted},
-        thresholds=fit_thresholds(annotator, fitted, known) if from_scratch else base.thresholds,
+        thresholds=fit_thresholds(annotator, fitted, known, folds) if from_scratch else base.thresholds,
         added_terms=tuple(node for node in graph.nodes if node not in base.graph.column),
+        reads_sequence=annotator.has_sequence,
         references=References(inputs.proteins.take(rows), known.take(rows), folds[rows], vectors, tuple(learners))
         if learners
         else None,
@@ -82,7 +83,7 @@ def train(
             raise FuselocError("no protein with a known location is left to learn from")
         for tool, why in inputs.failures.items():  # a model that lacks a source would be wrong for a long time
             raise FuselocError(f"{tool} failed, so no model was trained: {why}")
-        check_predictors(inputs, has_labels=True)
+        check_predictors(inputs)
         embeds = method == FUSED or features == LANGUAGE_MODEL
         vectors = base.embedder.embed(inputs.proteins.sequences, jobs, progress, esm_dir, scheduler) if embeds else None
         if method == FUSED:

@@ -1,15 +1,12 @@
 """The two steps that make a model, the shipped one and a user's alike: the heads, and then the weights."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
-from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.sequence import FoldHeads
 from fuseloc.data.errors import FuselocError
-from fuseloc.data.known import Known
+from fuseloc.data.known import Known, Labels
 from fuseloc.ensemble.annotator import Annotator, Folds, wanted_learners, weights_name
 from fuseloc.ensemble.calling import best_thresholds
 from fuseloc.ensemble.inputs import Inputs
@@ -17,10 +14,10 @@ from fuseloc.ensemble.model import Model
 from fuseloc.ensemble.model_files import load_model
 from fuseloc.features.embedding import Embedder
 from fuseloc.features.relatives import Relatives
-from fuseloc.fgga.fused import Weights, at_places, products, with_sets
+from fuseloc.fgga.fused import Factors, Weights, at_places, products, with_sets
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.likelihood import Likelihood, base_odds
-from fuseloc.fgga.observed import SEQUENCE
+from fuseloc.fgga.observed import SEQUENCE, Observed
 
 HEADS = 5
 _KEPT_SOURCES = (0.3, 1.2)  # the range of each protein's chance of keeping an optional source
@@ -37,7 +34,7 @@ def fit_heads(
     head_of = np.unique(folds[rows], return_inverse=True)[1] % HEADS
     if head_of.max(initial=0) == 0:
         raise FuselocError("training needs known proteins from several families; give more with --known")
-    start = base_odds(graph, labels)
+    start = base_odds(graph, labels, places)
     vectors = np.zeros((len(known), embedder.width)) if material.embeddings is None else material.embeddings
     heads = FoldHeads.fit(
         vectors[rows], labels, head_of, Likelihood(graph, places, locations), start, material.jobs, material.progress
@@ -45,33 +42,33 @@ def fit_heads(
     return Model(embedder, graph, heads, Relatives.of(inputs.proteins.take(rows).sequences, head_of), start)
 
 
-def fit_weights(annotator: Annotator, known: Known, folds: Folds) -> dict[str, Weights]:
-    """Weights for all of an annotator's sources, which hold whichever of the optional ones a later run has.
+def _observations(annotator: Annotator, labels: Labels, folds: Folds) -> list[Observed]:
+    return [*annotator.given(known_too=True), *annotator.observed(annotator.learned_evidence(labels, folds))]
 
-    The sources that need only sequences are fitted first. The others are fitted as additions to those, while each
-    is hidden from some proteins at random.
+
+def fit_weights(annotator: Annotator, known: Known, folds: Folds) -> dict[str, Weights]:
+    """Weights for all of an annotator's sources, which hold whichever of them a later run has.
+
+    The sequence is fitted first. The others are fitted as additions to it, while each is hidden from some proteins
+    at random.
     """
     labels = annotator.labels(known)
-    given, learned = annotator.given(known_too=True), annotator.observed(annotator.learned_evidence(labels, folds))
-    start = annotator.starting_factors([*given, *learned], labels)
-    always = [given[0], *(observed for observed in learned if observed.predictor not in builtin.NEED_NETWORK)]
-    names = [observed.predictor for observed in always]
-    factors = annotator.fit(start, always, labels)
+    sequence, *others = observations = _observations(annotator, labels, folds)
+    factors = annotator.fit(annotator.starting_factors(observations, labels), [sequence], labels)
 
     random, count = np.random.default_rng(0), len(labels)
     kept = random.uniform(*_KEPT_SOURCES, count)
-    optional = [o.silenced(random.random(count) > kept) for o in (*given, *learned) if o.predictor not in names]
-    if optional:
-        factors = annotator.fit(factors, [*always, *optional], labels, frozen=names)
-    fitted = (observed for observed in (*always, *optional) if observed.predictor in factors.weights)
-    return {weights_name(observed): factors.weights[observed.predictor] for observed in fitted}
+    if others := [observed.silenced(random.random(count) > kept) for observed in others]:
+        factors = annotator.fit(factors, [sequence, *others], labels, frozen=[SEQUENCE])
+    return {weights_name(o): factors.weights[o.predictor] for o in observations if o.predictor in factors.weights}
 
 
-def fit_thresholds(annotator: Annotator, weights: dict[str, Weights], known: Known) -> dict[str, float]:
-    """The default thresholds, from the out-of-fold calls that the sequence makes of the locations."""
-    factors = replace(annotator.starting_factors([]), weights={SEQUENCE: weights[SEQUENCE]})
+def fit_thresholds(annotator: Annotator, weights: dict[str, Weights], known: Known, folds: Folds) -> dict[str, float]:
+    """The default thresholds, from out-of-fold calls of the locations."""
+    observations, graph = _observations(annotator, annotator.labels(known), folds), annotator.graph
+    fitted = {o.predictor: weights[weights_name(o)] for o in observations if weights_name(o) in weights}
     places = list(annotator.inputs.scheme.places.values())
-    probabilities = at_places(annotator.graph, products(annotator.graph, factors.odds([annotator.sequence])), places)
+    probabilities = at_places(graph, products(graph, Factors(graph, fitted).odds(observations)), places)
     labels = known.labels(places, annotator.inputs.ontology)
     placed = (labels == 1).any(axis=1)
     return dict(zip(places, best_thresholds(labels[placed], probabilities[placed]), strict=True))
@@ -82,7 +79,7 @@ def fused_from_scratch(
 ) -> NDArray[np.float64]:
     """Probabilities, protein by term, from heads and weights that know only `training`."""
     # The embedder is only carried along: the vectors are in `material`.
-    model = fit_heads(load_model().embedder, inputs, material, graph, training, folds)
+    model = fit_heads(load_model(preset="fast").embedder, inputs, material, graph, training, folds)
     annotator = Annotator(model, inputs, material, graph, wanted_learners(inputs))
     verdict, _ = annotator.learn(annotator.given(known_too=True), annotator.labels(training), folds, slice(None))
     return annotator.beliefs(verdict).probabilities

@@ -1,6 +1,7 @@
 """Finds ESM-2's weights, on the Hugging Face Hub or in the user's folder, and keeps them converted."""
 
 import logging
+import os
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -68,6 +69,7 @@ def _convert(name: str, layers: Sequence[int], folder: FilePath | None) -> bytes
 
     from fuseloc.features.esm_graph import build_graph
 
+    folder = folder or os.environ.get("FUSELOC_ESM_DIR")
     weights = _in_folder(name, Path(folder)) if folder else _download(name)
     if checksum(weights) != CHECKPOINTS[name].sha256:
         raise InputError(weights, f"is damaged, or is not the weights of {name}, which this model needs")

@@ -62,7 +62,7 @@ class Relatives:
     def folds(self, sequences: Sequence[str]) -> NDArray[np.int64]:
         """The fold of each sequence or of its nearest relative, and -1 for a stranger."""
         folds = _look_up(self.digests, self.digest_folds, _short_digests(sequences))
-        for row in np.flatnonzero(folds < 0):
+        for row in np.flatnonzero(folds < 0).tolist():
             found = _look_up(self.words, self.word_folds, _sketch(sequences[row], _SOUGHT))
             for fold, shared in Counter(found[found >= 0].tolist()).most_common(1):
                 folds[row] = fold if shared >= _LEAST_SHARED else -1

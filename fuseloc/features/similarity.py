@@ -54,15 +54,6 @@ class Likeness(NamedTuple):
     coverage: float  # the share of a sequence that is aligned, the smaller of the two
 
 
-def identity(first: str, second: str) -> Likeness:
-    """How alike two sequences are in their best local alignment.
-
-    >>> identity("MKWVTFISLL", "MKWVTYISLLFLFSSAYSRG")
-    Likeness(identity=0.9, coverage=0.5)
-    """
-    return _likeness(_text(_ends(first)), _text(_ends(second)))
-
-
 def find_hits(proteins: Proteins, jobs: int = 1, progress: Progress = silent, sought: int | None = None) -> Hits:
     """Searches all proteins, or the first `sought`, against all. The result is cached for the set of sequences."""
     distinct = Distinct(proteins)
@@ -83,14 +74,6 @@ def _ends(sequence: str) -> Codes:
 
 def _text(codes: Codes) -> str:
     return np.frombuffer(_LETTERS.encode(), dtype=np.uint8)[codes].tobytes().decode()
-
-
-def _likeness(first: str, second: str) -> Likeness:
-    targets = pyopal.Database([second])
-    # With nothing to align, Opal has no traceback to give.
-    if not first or not second or _ALIGNER.align(first, targets)[0].score <= 0:
-        return Likeness(0.0, 0.0)
-    return _traced(first, targets)[0]
 
 
 def _traced(query: str, targets: pyopal.Database) -> list[Likeness]:

@@ -148,7 +148,7 @@ def fit_factors(
     # A place with one kind of label, as in a list of mitochondrial proteins, could teach only a bias.
     labels = np.where((labels == 1).any(axis=0) & (labels == 0).any(axis=0), labels, np.float32("nan"))
     unseen = np.isnan(labels)
-    rows, taught = np.flatnonzero(~unseen.all(axis=1)), ~unseen.all(axis=0)
+    rows, taught = np.flatnonzero(~unseen.all(axis=1)), np.asarray(~unseen.all(axis=0))
     nodes = [graph.column[node] for place, seen in zip(places, taught, strict=True) if seen for node in members(place)]
     kept = graph.lineage[nodes].sum(axis=0) > 0
     free = [_narrowed(observed, kept, rows) for observed in observations if observed.predictor not in frozen]

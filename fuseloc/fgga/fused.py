@@ -34,6 +34,11 @@ def plain_weights(graph: TermGraph, weight: float) -> Weights:
     return pd.DataFrame({OWN[0]: weight}, index=list(graph.nodes))
 
 
+def replacing_weights(graph: TermGraph, share: float) -> Weights:
+    """Weights that put a predictor's word in the place of this share of the sequence's."""
+    return plain_weights(graph, share).assign(overlap=-share)
+
+
 @dataclass(frozen=True)
 class Factors:
     """Weights by predictor. They are kept by name, so they carry over to a larger graph; what is missing is 0."""

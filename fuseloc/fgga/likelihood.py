@@ -18,7 +18,8 @@ from fuseloc.fgga.graph import TermGraph
 
 LOCATION_IMPORTANCE = 3.0  # where the graph cannot serve a location and its ancestors at once, the location wins
 _TINY = np.float32(1e-6)
-_UNLABELLED_ODDS = 3.0  # a term with no labels of its own should not hold back those below it
+# A term with no labels should not hold back labelled ones below it. With none below it, it is never called.
+_PASSING_ODDS, _NEVER_SEEN_ODDS = 3.0, -9.0
 Floats = NDArray[np.float32]
 
 
@@ -61,11 +62,14 @@ class Likelihood:
         return (self.descent @ information[: self.terms]) * unless**2
 
 
-def base_odds(graph: TermGraph, labels: Floats) -> NDArray[np.float64]:
+def base_odds(graph: TermGraph, labels: Floats, places: Sequence[str]) -> NDArray[np.float64]:
     """Each term's log odds among the proteins that have its parents, from labels that are protein by place."""
-    odds = np.full(len(graph), _UNLABELLED_ODDS)
-    for term, parents in enumerate(graph.parents):
-        if not np.isnan(labels[:, term]).all():
-            given = labels[(labels[:, list(parents)] != 0).all(axis=1), term]
-            odds[term] = np.log(((given == 1).sum() + 0.5) / ((given == 0).sum() + 0.5))
+    taught, odds = ~np.isnan(labels).all(axis=0), np.full(len(graph), _NEVER_SEEN_ODDS)
+    sets = {c: [graph.column[node] for node in members(places[c])] for c in np.flatnonzero(taught).tolist()}
+    for nodes in sets.values():
+        odds[graph.lineage[nodes].any(axis=0)] = _PASSING_ODDS
+    for column, nodes in reversed(sets.items()):  # a term's own labels come last, and overrule its share of a set
+        parents = list(graph.parents[column]) if column < len(graph) else []
+        given = labels[(labels[:, parents] != 0).all(axis=1), column]
+        odds[nodes] = np.log(((given == 1).sum() + 0.5) / ((given == 0).sum() + 0.5) / len(nodes))
     return odds

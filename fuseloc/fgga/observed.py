@@ -85,7 +85,7 @@ def observe(
     floor = np.float32(_FLOOR_EXTERNAL if external else _FLOOR_BUILT_IN)
     terms = np.flatnonzero(spoken[: len(graph)])
     own = np.empty((len(terms), len(OWN), len(ids)), np.float32)
-    for row, term in enumerate(terms):
+    for row, term in enumerate(terms.tolist()):
         score, parents = scores[term], scores[list(graph.parents[term])].min(axis=0)
         log_score = np.log(score + floor)
         own[row, 0] = log_score - np.log(np.maximum(parents - score, 0) + floor + 0.01 * parents)

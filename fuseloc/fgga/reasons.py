@@ -38,6 +38,11 @@ class Verdict:
                 falls[SEQUENCE][observed.terms] += weights[:, [overlap]] * taken
         return cls(odds, falls, {observed.predictor: observed.called.copy() for observed in observations})
 
+    @property
+    def heard(self) -> NDArray[np.bool_]:
+        """Which proteins have a call from some source."""
+        return np.any([np.zeros(self.odds.shape[1], bool), *self.called.values()], axis=0)
+
     def take(self, rows: NDArray[np.int64]) -> "Verdict":
         falls = {source: fall[:, rows] for source, fall in self.falls.items()}
         return Verdict(self.odds[:, rows], falls, {source: called[rows] for source, called in self.called.items()})

@@ -19,7 +19,7 @@ FILES = (*(f"{name}.tsv" for name in _TABLES), "annotations.gaf", "graph.json", 
 def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FilePath) -> dict[str, Any]:
     """Writes an annotation, or its pieces as they come, and gives the content of run.json."""
     day = datetime.date.today()
-    with output_folder(folder) as staging:
+    with output_folder(folder, FILES) as staging:
         with (staging / "annotations.gaf").open("w", encoding="utf-8", newline="\n") as gaf:
             gaf.write(gaf_header(day))
             for number, piece in enumerate([annotation] if isinstance(annotation, Annotation) else annotation):
@@ -37,7 +37,7 @@ def summary(run: dict[str, Any], folder: FilePath) -> str:
     lines = [f"{run['proteins']:,} proteins, by likeliest location:"]
     lines += [f"  {name:<{width}} {count:>7,}" for name, count in run["counts"].items() if count]
     if run["unusable"]:
-        lines.append(f"  {run['unusable']:,} had no usable sequence; the column `note` says why.")
+        lines.append(f"  {run['unusable']:,} have no prediction; the column `note` says why.")
     if run["sources"]:
         lines.append(
             "Sources: " + ", ".join(f"{source['name']} ({source['calls']:,} calls)" for source in run["sources"])

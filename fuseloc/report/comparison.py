@@ -52,6 +52,6 @@ def _sections(comparison: Comparison) -> list[Section]:
 def save_comparison(comparison: Comparison, folder: FilePath, source: FilePath | None = None) -> None:
     """Writes `FILES`. `source` is the table that was compared, for the record."""
     tables = {"schemes.tsv": comparison.schemes, "tests.tsv": comparison.tests, "confusion.tsv": comparison.confusion}
-    with output_folder(folder) as staging:
+    with output_folder(folder, FILES) as staging:
         write_results(staging, tables, comparison.run, [source])
         write_page(staging, "Ensemble schemes compared", comparison.recommendation, _sections(comparison))

@@ -65,6 +65,6 @@ def save_selection(selection: Selection, folder: FilePath, source: FilePath | No
         "exhaustive.tsv": selection.exhaustive,
     }
     recommendation = f"{selection.recommendation}\n\nFor `fuseloc annotate`: `{selection.answer.option}`"
-    with output_folder(folder) as staging:
+    with output_folder(folder, FILES) as staging:
         write_results(staging, tables, {**selection.run, "answer": asdict(selection.answer)}, [source])
         write_page(staging, "Which predictors to keep", recommendation, _sections(selection))

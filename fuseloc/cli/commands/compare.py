@@ -28,8 +28,8 @@ def compare(
         comparison = fuseloc.compare(
             table,
             truth,
-            columns=options.listed(columns),
-            schemes=options.listed(schemes),
+            columns=columns,
+            schemes=schemes,
             seed=seed,
             jobs=jobs,
             progress=progress,

@@ -41,10 +41,10 @@ def select(
         selection = fuseloc.select(
             table,
             truth,
-            columns=options.listed(columns),
+            columns=columns,
             scheme=scheme,
             tolerance=tolerance,
-            keep=options.listed(",".join(keep or ())) or (),
+            keep=",".join(keep or ()),
             cost=",".join(cost) if cost else None,
             seed=seed,
             jobs=jobs,

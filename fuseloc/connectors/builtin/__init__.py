@@ -69,9 +69,3 @@ def make_predictor(name: str, material: Material) -> Predictor:
         module, kind, _ = _PREDICTORS[name]
         material.prepared[name] = getattr(import_module(f"{__name__}.{module}"), kind)(name, material)
     return copy.copy(material.prepared[name])
-
-
-def __getattr__(name: str) -> type:
-    if name != "Predictor":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(f"{__name__}.predictor").Predictor

@@ -15,7 +15,7 @@ from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.network import NetworkPredictor
 from fuseloc.connectors.builtin.predictor import Floats, Training
 
-# These were chosen on yeast and human proteins that are in no benchmark's test set.
+# These were chosen on yeast and human proteins outside lowres, highres and the SubCons test rows.
 _RANK = 1024
 _PENALTY = 3.0
 _PRIOR_MASS = 0.1  # of the base rate, in a share

@@ -211,6 +211,7 @@ def _numeric(cells: pd.Series) -> bool:
 
 
 def _predictor_name(column: str) -> str:
-    """One that a run cannot confuse with a predictor that it computes itself."""
+    """One that a run cannot confuse with a predictor that it computes itself, or with a column of its results."""
     name = tool_named(column) or re.sub(r"[^\w.+]+", "-", column.lower()).strip("-")
-    return f"imported-{name}" if name in (*builtin.NAMES, "sequence") else name
+    taken = (*builtin.NAMES, "sequence", "netloc-predicted", "id", "location", "target", "protein", "truth", "fold")
+    return f"imported-{name}" if name in taken else name

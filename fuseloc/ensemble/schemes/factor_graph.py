@@ -50,7 +50,7 @@ class FactorGraph(CallClassifier):
         observations = self._observations(calls)
         weight = _STARTING_WEIGHT / calls.predictor_count
         start = {observed.predictor: plain_weights(graph, weight) for observed in observations}
-        start[SEQUENCE] = pd.DataFrame({CALLED: base_odds(graph, labels)}, index=list(graph.nodes))
+        start[SEQUENCE] = pd.DataFrame({CALLED: base_odds(graph, labels, graph.nodes)}, index=list(graph.nodes))
         self.factors_ = fit_factors(Factors(graph, start), observations, labels, graph.nodes, terms)
 
     def shares(self, calls: Calls) -> Shares:
