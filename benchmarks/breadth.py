@@ -2,6 +2,7 @@
 
 python -m benchmarks.breadth [--sizes small proteome tenfold] [--only NAME ...]
 python -m benchmarks.breadth --streaming
+python -m benchmarks.breadth --combined FOLDER
 
 Each runs in a new process, and the functions write no files. The language model's results and the homology search
 are cached first; `speed` and `builtin_predictors` time those. The large inputs are renamed copies of the proteome,
@@ -9,15 +10,20 @@ and copies count as one protein in the trainable predictors. `pages` times `serv
 """
 
 import argparse
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
-from benchmarks.corpus import Corpus, go_labelled
+from benchmarks.corpus import GO_LABELS, NETWORKS, Corpus, go_labelled
+from benchmarks.datasets import DATA
 from benchmarks.timing import Cost, fuseloc, measured
+from fuseloc.data.cache import results_folder
+from fuseloc.data.fasta import read_fasta
 from fuseloc.data.proteins import Proteins
 from fuseloc.ensemble.model_files import load_model
 from fuseloc.features.similarity import find_hits
@@ -81,13 +87,31 @@ def streaming(folder: Path) -> None:
         print(f"{copies * some:,} proteins", cost, sep="\t", flush=True)
 
 
+def combined(scratch: Path, results: Path) -> None:
+    """Each proteome with all its sources, and with only the language model's results in the cache."""
+    extra = {
+        "yeast": ("--known", DATA / "yeast/allOrfData.txt", "--predictions", DATA / "yeast/wolfpsort.txt"),
+        "human": ("--predictions", DATA / "human/subcons.csv.gz"),
+    }
+    for organism, options in extra.items():
+        fasta = DATA / organism / "proteome.fasta.gz"
+        load_model().embedder.embed(read_fasta(fasta).sequences, cpu_count())
+        for path in results_folder().glob("sequence-*"):
+            shutil.copy(path, scratch)
+        options += ("--organism", organism, "--known", GO_LABELS[organism], "--network", NETWORKS[organism])
+        print(organism, fuseloc("annotate", fasta, *options, "-o", results / organism, cache=scratch), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     parser.add_argument("--only", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--streaming", action="store_true")
+    parser.add_argument("--combined", type=Path, metavar="FOLDER", help="for the results")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.combined:
+            return combined(Path(scratch), arguments.combined)
         if arguments.streaming:
             return streaming(Path(scratch))
         for size in arguments.sizes:

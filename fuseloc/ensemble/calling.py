@@ -44,6 +44,6 @@ def best_thresholds(labels: NDArray, probabilities: NDArray) -> list[float]:
         merits = []
         for thresholds[column] in _CANDIDATES:
             scores = multilabel_measures(labels, called_locations(probabilities, thresholds))
-            merits.append(scores.accuracy + 2 * scores.micro_f1 + scores.macro_f1)
+            merits.append(1.5 * scores.accuracy + scores.micro_f1 + scores.macro_f1)
         thresholds[column] = _CANDIDATES[np.argmax(merits)]
     return thresholds.tolist()
