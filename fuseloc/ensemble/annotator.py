@@ -28,7 +28,7 @@ from fuseloc.fgga.sum_product import Beliefs, sum_product
 PREDICTED_SEEDS = "netloc-predicted"  # netloc, seeded with what the sequence says of each partner
 LEARNERS = ("embedding", "netloc", "homology")  # the others add little, and run only when named
 _CAUTIOUS_WEIGHT = 0.2  # shared among the predictors that the model has no weights for
-_MOST_FOLDS_AT_ONCE = 3  # each holds its own evidence in memory
+_MOST_FOLDS_AT_ONCE = 2  # each holds its own evidence in memory
 Folds = NDArray[np.int64]
 
 
@@ -188,8 +188,10 @@ class Annotator:
         """Fits everything to the labels, and gives the verdict on some proteins."""
         evidence = self.learned_evidence(labels, folds, support)
         observations = [*given, *self.observed(evidence)]
+        supporting = [replace(part, scores=pd.DataFrame()) for part in evidence if support]
+        del evidence  # its scores are large
         factors = self.fit(self.starting_factors(observations, labels), observations, labels)
-        return self.verdict(factors, observations, rows), evidence if support else []
+        return self.verdict(factors, observations, rows), supporting
 
     def cross_fit(self, known: Known, folds: Folds) -> tuple[Verdict, list[Evidence]]:
         """The verdict on every protein, and what supports it.
@@ -204,9 +206,8 @@ class Annotator:
             shown = labels.copy()
             shown[rows] = np.nan
             verdict, evidence = self.learn(given, shown, folds, rows if len(rows) else slice(None), support=True)
-            return verdict, [
-                _support_of(part, self.inputs.proteins.ids, rows if len(rows) else ~labelled) for part in evidence
-            ]
+            ids = np.array(self.inputs.proteins.ids, dtype=object)[rows if len(rows) else ~labelled]
+            return verdict, [_support_of(part, ids) for part in evidence]
 
         parallel = Parallel(min(self.material.jobs, _MOST_FOLDS_AT_ONCE), backend="threading", return_as="generator")
         self.material.progress("Weighing the evidence", 0, len(hidden) + 1)
@@ -219,9 +220,7 @@ class Annotator:
         return verdict, support
 
 
-def _support_of(evidence: Evidence, ids: Sequence[str], rows: NDArray) -> Evidence:
-    """Only the partners or homologues of some proteins, without the scores, which are large."""
+def _support_of(evidence: Evidence, ids: NDArray) -> Evidence:
+    """With the partners or homologues of these proteins alone."""
     support = evidence.support
-    if support is not None:
-        support = support[support["id"].isin(np.array(ids, dtype=object)[rows])]
-    return Evidence(evidence.predictor, pd.DataFrame(), support=support)
+    return evidence if support is None else replace(evidence, support=support[support["id"].isin(ids)])

@@ -40,11 +40,9 @@ class _Block:
         called = observed.context[0]
         own_means = observed.own @ called / called.sum()
         context_means = np.r_[np.float32(0), observed.context[1:] @ called / called.sum()]
-        centred = replace(
-            observed,
-            own=observed.own - own_means[:, :, None] * called,
-            context=observed.context - context_means[:, None] * called,
-        )
+        for own, means in zip(observed.own, own_means, strict=True):
+            own -= means[:, None] * called  # in place: it is the fit's own copy, and large
+        centred = replace(observed, context=observed.context - context_means[:, None] * called)
         means = np.hstack([own_means, np.tile(context_means, (len(own_means), 1))])
         return cls(centred, means, slice(first, first + means.shape[1]))
 
@@ -164,7 +162,7 @@ def fit_factors(
     columns = np.flatnonzero(np.r_[kept, taught[len(graph) :]])
     problem = _Problem(
         Likelihood(part, [places[column] for column in columns.tolist()], locations),
-        start.odds([observed.take(rows) for observed in observations])[kept],
+        start.odds(observations)[np.ix_(kept, rows)],
         np.ascontiguousarray(labels[np.ix_(rows, columns)].T),
         free,
     )
