@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks.corpus import NETWORKS, Corpus, go_labelled, merged, proteome, swissprot, swissprot_table
 from benchmarks.datasets import DATA
+from benchmarks.presets import DESIGNS
 from benchmarks.vectors import embedder_of, vectors_of
 from fuseloc.connectors.builtin import Material
 from fuseloc.data.evidence import Evidence
@@ -36,13 +37,16 @@ def material_of(embedder: Embedder, corpus: Corpus, jobs: int = 1) -> Material:
     return Material(proteins, corpus.inputs.network, vectors_of(embedder, proteins.sequences), jobs)
 
 
-def with_heads(embedder: Embedder, by_compartment: Corpus, by_term: Mapping[str, Corpus], jobs: int) -> Model:
+def with_heads(preset: str, by_compartment: Corpus, by_term: Mapping[str, Corpus], jobs: int) -> Model:
     """Heads for the compartments, and for the components that 50 proteins of either organism have."""
     everything = merged([by_compartment, *by_term.values()])
     inputs, ontology = everything.inputs, everything.inputs.ontology
     terms = {term for corpus in by_term.values() for term in supported_terms(corpus.inputs.known, ontology)}
     graph = TermGraph.from_ontology(ontology, [*filter(ontology.is_component, terms), *inputs.scheme.places.values()])
-    return fit_heads(embedder, inputs, material_of(embedder, everything, jobs), graph, inputs.known, everything.folds)
+    embedder = embedder_of(preset)
+    material = material_of(embedder, everything, jobs)
+    model = fit_heads(embedder, inputs, material, graph, inputs.known, everything.folds, DESIGNS[preset].recipe)
+    return replace(model, about={"preset": preset, "proteins": len(model.relatives.digests), "terms": len(graph)})
 
 
 def with_weights(model: Model, corpus: Corpus, organism: str) -> Model:
@@ -51,7 +55,8 @@ def with_weights(model: Model, corpus: Corpus, organism: str) -> Model:
     annotator = Annotator(model, inputs, material_of(model.embedder, corpus), model.graph)
     weights = fit_weights(annotator, inputs.known, corpus.folds)
     if organism not in ORGANISMS:
-        model = replace(model, thresholds=fit_thresholds(annotator, weights, inputs.known, corpus.folds))
+        exactness = DESIGNS[model.about["preset"]].exactness
+        model = replace(model, thresholds=fit_thresholds(annotator, weights, inputs.known, corpus.folds, exactness))
     return replace(model, weights={**model.weights, organism: weights})
 
 
@@ -95,9 +100,9 @@ def swissprot_first(by_compartment: Corpus, by_term: list[Corpus]) -> Corpus:
 
 def build(preset: str, jobs: int) -> Model:
     by_term = organisms()
-    if preset == "accurate":  # its unlabelled human proteins would add a third to the hours that this takes
+    if preset == "accurate":  # its unlabelled human proteins would add a fifth to the hours that this takes
         by_term["human"] = by_term["human"].take(by_term["human"].inputs.known.labelled)
-    model = with_heads(embedder_of(preset), swissprot(), by_term, jobs)
+    model = with_heads(preset, swissprot(), by_term, jobs)
     model = with_weights(model, swissprot_first(swissprot(), list(by_term.values())), ANY_EUKARYOTE.name)
     for kingdom, name in KINGDOMS.items():
         own = swissprot().take((swissprot_table()["Kingdom"] == name).to_numpy())
@@ -105,7 +110,7 @@ def build(preset: str, jobs: int) -> Model:
         model = with_weights(model, swissprot_first(own, relatives), kingdom)
     for organism, corpus in by_term.items():
         model = with_weights(model, corpus, organism)
-    return replace(model, about={"preset": preset, "proteins": len(model.relatives.digests), "terms": len(model.graph)})
+    return model
 
 
 def main() -> None:

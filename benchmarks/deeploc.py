@@ -15,7 +15,7 @@ from benchmarks.build_model import with_heads, with_weights
 from benchmarks.corpus import Corpus, hpa_test, proteome, swissprot, swissprot_table
 from benchmarks.datasets import DATA
 from benchmarks.refits import yeast_table
-from benchmarks.vectors import embedder_of, vectors_of
+from benchmarks.vectors import vectors_of
 from fuseloc import annotate
 from fuseloc.data.locations import COMPARTMENTS, LOWRES
 from fuseloc.data.organisms import ANY_EUKARYOTE
@@ -27,7 +27,7 @@ from fuseloc.fgga.measures import calibration_error, multilabel_measures
 
 
 def swissprot_model(preset: str, training: Corpus, jobs: int) -> Model:
-    return with_weights(with_heads(embedder_of(preset), training, {}, jobs), training, ANY_EUKARYOTE.name)
+    return with_weights(with_heads(preset, training, {}, jobs), training, ANY_EUKARYOTE.name)
 
 
 def annotated(model: Model, corpus: Corpus, **options) -> pd.DataFrame:

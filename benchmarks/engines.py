@@ -14,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from scipy.special import logit
 
 from benchmarks.datasets import DATA, SHARED
-from benchmarks.vectors import BACKBONES
+from benchmarks.presets import DESIGNS
 from fuseloc import read_fasta
 from fuseloc.features.checkpoints import CHECKPOINTS
 from fuseloc.fgga.graph import TermGraph
@@ -58,7 +58,7 @@ def int8_peak(size: int = 1024) -> float:
 def time_backbones() -> None:
     peak, sample = int8_peak(), read_fasta(DATA / "yeast/proteome.fasta.gz").sequences[::400]
     print(f"int8 peak: {peak / 1e9:.0f} billion multiply-adds a second")
-    for preset, backbone in BACKBONES.items():
+    for preset, (backbone, *_) in DESIGNS.items():
         residues = sum(len(backbone.cut(sequence)) for sequence in sample)
         rate = residues / seconds(lambda backbone=backbone: list(map(backbone.pooled, sample)))
         dense = 12 * CHECKPOINTS[backbone.name].width ** 2 * max(backbone.layers)

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from benchmarks.build_model import organisms, with_heads, with_weights
 from benchmarks.corpus import Corpus, go_labelled, swissprot, swissprot_table
 from benchmarks.datasets import DATA
-from benchmarks.vectors import embedder_of
 from fuseloc.data.cache import results_folder
 from fuseloc.data.files import checksum
 from fuseloc.data.proteins import accession
@@ -52,7 +51,7 @@ def _refit(number: int) -> Model:
     hidden.update(by_compartment.clusters[canonical.isin(map(accession, human.inputs.proteins.ids))])
 
     by_term = {organism: corpus.without(hidden) for organism, corpus in by_term.items()}
-    model = with_heads(embedder_of("default"), by_compartment.without(hidden), by_term, cpu_count())
+    model = with_heads("default", by_compartment.without(hidden), by_term, cpu_count())
     for organism, corpus in by_term.items():
         model = with_weights(model, corpus, organism)
     return model

@@ -1,6 +1,8 @@
-"""Measures a call, or a whole process. The second needs a system with wait4."""
+"""Measures a call, or a whole process. It needs Linux or macOS."""
 
+import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -23,16 +25,20 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 
 def measured(*command, cache=None, **options) -> Cost:
+    """Through this file as a small launcher, since a child's peak memory starts at its parent's."""
     environment = os.environ | ({"FUSELOC_RESULT_CACHE": str(cache)} if cache else {})
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.DEVNULL, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(round(usage.ru_utime + usage.ru_stime, 1), round(time.perf_counter() - started, 1), round(peak))
+    launcher = [sys.executable, __file__, *map(str, command)]
+    done = subprocess.run(launcher, env=environment, stdout=subprocess.PIPE, check=True, **options)
+    return Cost(*json.loads(done.stdout))
 
 
 def fuseloc(*arguments, **options) -> Cost:
     return measured(sys.executable, "-m", "fuseloc", *arguments, **options)
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    wall, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print([round(usage.ru_utime + usage.ru_stime, 1), round(wall, 1), round(peak)])

@@ -8,6 +8,7 @@ from joblib import cpu_count
 from numpy.typing import NDArray
 
 from benchmarks.corpus import swissprot
+from benchmarks.presets import DESIGNS
 from fuseloc.data.cache import ResultCache
 from fuseloc.data.proteins import digest
 from fuseloc.ensemble.model_files import SHIPPED, load_model
@@ -16,12 +17,6 @@ from fuseloc.features.checkpoints import GRAPH_VERSION
 from fuseloc.features.embedding import Embedder
 from fuseloc.features.workers import pooled_vectors
 
-BACKBONES = {
-    "fast": Backbone("facebook/esm2_t6_8M_UR50D", (2,), 48, 12),
-    "default": Backbone("facebook/esm2_t12_35M_UR50D", (2, 4, 6), 192, 192),
-    "accurate": Backbone("facebook/esm2_t12_35M_UR50D", (2, 4, 6, 9, 12), 192, 192),
-}
-COMPONENTS = {"fast": 256, "default": 512, "accurate": 640}
 _BATCH = 1000
 
 
@@ -40,10 +35,11 @@ def pooled(backbone: Backbone, sequences: Sequence[str]) -> NDArray[np.float16]:
 @cache
 def embedder_of(preset: str) -> Embedder:
     """The shipped one, which never saw a label, so that users' caches stay valid; or a new one for a new backbone."""
-    if (SHIPPED / preset).is_dir() and load_model(preset=preset).embedder.backbone == BACKBONES[preset]:
+    backbone, components, *_ = DESIGNS[preset]
+    if (SHIPPED / preset).is_dir() and load_model(preset=preset).embedder.backbone == backbone:
         return load_model(preset=preset).embedder
     sample = swissprot().inputs.proteins.sequences[::2]
-    return Embedder.fit(BACKBONES[preset], sample, pooled(BACKBONES[preset], sample), COMPONENTS[preset])
+    return Embedder.fit(backbone, sample, pooled(backbone, sample), components)
 
 
 def vectors_of(embedder: Embedder, sequences: Sequence[str]) -> NDArray[np.float32]:

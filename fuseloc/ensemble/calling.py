@@ -10,6 +10,7 @@ from fuseloc.data.locations import SCHEMES, Scheme
 from fuseloc.fgga.measures import multilabel_measures
 
 DEFAULT_THRESHOLD = 0.5
+EXACTNESS = 1.5  # what getting the whole set of locations right counts for, beside micro and macro F1
 _CANDIDATES = np.arange(50, 15, -5) / 100  # none above the terms' threshold, or a compartment and its term could differ
 
 
@@ -37,13 +38,13 @@ def called_locations(probabilities: NDArray, thresholds: NDArray, likeliest: flo
     return called
 
 
-def best_thresholds(labels: NDArray, probabilities: NDArray) -> list[float]:
+def best_thresholds(labels: NDArray, probabilities: NDArray, exactness: float) -> list[float]:
     """For each location in turn, the threshold at which out-of-fold calls are best in three measures together."""
     thresholds = np.full(labels.shape[1], DEFAULT_THRESHOLD)
     for column in range(len(thresholds)):
         merits = []
         for thresholds[column] in _CANDIDATES:
             scores = multilabel_measures(labels, called_locations(probabilities, thresholds))
-            merits.append(1.5 * scores.accuracy + scores.micro_f1 + scores.macro_f1)
+            merits.append(exactness * scores.accuracy + scores.micro_f1 + scores.macro_f1)
         thresholds[column] = _CANDIDATES[np.argmax(merits)]
     return thresholds.tolist()

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuseloc.connectors.builtin import Material
-from fuseloc.connectors.builtin.sequence import FoldHeads
+from fuseloc.connectors.builtin.sequence import FoldHeads, Recipe
 from fuseloc.data.errors import FuselocError
 from fuseloc.data.known import Known, Labels
 from fuseloc.ensemble.annotator import Annotator, Folds, wanted_learners, weights_name
-from fuseloc.ensemble.calling import best_thresholds
+from fuseloc.ensemble.calling import EXACTNESS, best_thresholds
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model import Model
 from fuseloc.ensemble.model_files import load_model
@@ -20,11 +20,18 @@ from fuseloc.fgga.likelihood import Likelihood, base_odds
 from fuseloc.fgga.observed import SEQUENCE, Observed
 
 HEADS = 5
+_USUAL = Recipe()
 _KEPT_SOURCES = (0.3, 1.2)  # the range of each protein's chance of keeping an optional source
 
 
 def fit_heads(
-    embedder: Embedder, inputs: Inputs, material: Material, graph: TermGraph, known: Known, folds: Folds
+    embedder: Embedder,
+    inputs: Inputs,
+    material: Material,
+    graph: TermGraph,
+    known: Known,
+    folds: Folds,
+    recipe: Recipe = _USUAL,
 ) -> Model:
     """A model with heads trained from nothing, which takes them at their word and has no other weights."""
     locations = list(inputs.scheme.places.values())
@@ -36,9 +43,8 @@ def fit_heads(
         raise FuselocError("training needs known proteins from several families; give more with --known")
     start = base_odds(graph, labels, places)
     vectors = np.zeros((len(known), embedder.width)) if material.embeddings is None else material.embeddings
-    heads = FoldHeads.fit(
-        vectors[rows], labels, head_of, Likelihood(graph, places, locations), start, material.jobs, material.progress
-    )
+    loss = Likelihood(graph, places, locations)
+    heads = FoldHeads.fit(vectors[rows], labels, head_of, loss, start, recipe, material.jobs, material.progress)
     return Model(embedder, graph, heads, Relatives.of(inputs.proteins.take(rows).sequences, head_of), start)
 
 
@@ -63,7 +69,9 @@ def fit_weights(annotator: Annotator, known: Known, folds: Folds) -> dict[str, W
     return {weights_name(o): factors.weights[o.predictor] for o in observations if o.predictor in factors.weights}
 
 
-def fit_thresholds(annotator: Annotator, weights: dict[str, Weights], known: Known, folds: Folds) -> dict[str, float]:
+def fit_thresholds(
+    annotator: Annotator, weights: dict[str, Weights], known: Known, folds: Folds, exactness: float = EXACTNESS
+) -> dict[str, float]:
     """The default thresholds, from out-of-fold calls of the locations."""
     observations, graph = _observations(annotator, annotator.labels(known), folds), annotator.graph
     fitted = {o.predictor: weights[weights_name(o)] for o in observations if weights_name(o) in weights}
@@ -71,7 +79,7 @@ def fit_thresholds(annotator: Annotator, weights: dict[str, Weights], known: Kno
     probabilities = at_places(graph, products(graph, Factors(graph, fitted).odds(observations)), places)
     labels = known.labels(places, annotator.inputs.ontology)
     placed = (labels == 1).any(axis=1)
-    return dict(zip(places, best_thresholds(labels[placed], probabilities[placed]), strict=True))
+    return dict(zip(places, best_thresholds(labels[placed], probabilities[placed], exactness), strict=True))
 
 
 def fused_from_scratch(

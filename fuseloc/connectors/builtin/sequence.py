@@ -26,6 +26,7 @@ class Recipe(NamedTuple):
     decay: float = 3.2  # over the whole of training, however many steps that takes
     input_dropout: float = 0.2
     dropout: float = 0.3
+    mixup: float = 0  # the Beta parameter with which pairs of proteins are blended (Zhang et al. 2018)
 
 
 class Perceptron(NamedTuple):
@@ -57,6 +58,14 @@ def _dropout(shape: tuple[int, ...], share: float, random: np.random.Generator) 
     return (random.integers(256, size=shape, dtype=np.uint8) >= 256 * share) * np.float32(1 / (1 - share))
 
 
+def _blend(rows: NDArray[np.int64], mixup: float, random: np.random.Generator) -> list[tuple[NDArray, Floats]]:
+    """The proteins that make up each example of a batch, with their shares."""
+    if not mixup:
+        return [(rows, np.ones(len(rows), np.float32))]
+    shares = random.beta(mixup, mixup, len(rows)).astype(np.float32)
+    return [(rows, shares), (random.permutation(rows), 1 - shares)]
+
+
 def _train(vectors: Floats, labels: Labels, loss: Loss, start: NDArray, recipe: Recipe, seed: int) -> Perceptron:
     random, width = np.random.default_rng(seed), vectors.shape[1]
     net = Perceptron(
@@ -69,11 +78,14 @@ def _train(vectors: Floats, labels: Labels, loss: Loss, start: NDArray, recipe: 
     steps = max(recipe.least_steps, recipe.epochs * len(vectors) // recipe.batch)
     size = min(recipe.batch, max(16, 2 * recipe.epochs * len(vectors) // steps))
     for step, rows in zip(range(steps), _batches(len(vectors), size, random), strict=False):
-        x = vectors[rows] * _dropout((len(rows), width), recipe.input_dropout, random)
+        blend = _blend(rows, recipe.mixup, random)
+        x = _dropout((len(rows), width), recipe.input_dropout, random)
+        x *= sum(share[:, None] * vectors[part] for part, share in blend)
         hidden = x @ net.hidden + net.hidden_bias
         passed = (hidden > 0) * _dropout(hidden.shape, recipe.dropout, random)
         hidden *= passed
-        _, slope = loss(net.output.T @ hidden.T + net.output_bias[:, None], np.ascontiguousarray(labels[rows].T))
+        odds = net.output.T @ hidden.T + net.output_bias[:, None]
+        slope = np.sum([share * loss(odds, np.ascontiguousarray(labels[part].T))[1] for part, share in blend], axis=0)
         back = (slope.T @ net.output.T) * passed
         gradients = (x.T @ back, back.sum(axis=0), hidden.T @ slope.T, slope.sum(axis=1))
         pace = min((step + 1) / (0.1 * steps), (steps - step) / (0.9 * steps))
@@ -97,14 +109,13 @@ class FoldHeads:
         folds: NDArray[np.int64],
         loss: Loss,
         start: NDArray,
+        recipe: Recipe,
         jobs: int = 1,
         progress: Progress = silent,
     ) -> "FoldHeads":
         """`folds` counts from 0, and `start` has each output's log odds before anything is seen."""
         vectors, count = vectors.astype(np.float32), int(folds.max()) + 1
-        tasks = (
-            delayed(_train)(vectors[folds != k], labels[folds != k], loss, start, Recipe(), k) for k in range(count)
-        )
+        tasks = (delayed(_train)(vectors[folds != k], labels[folds != k], loss, start, recipe, k) for k in range(count))
         heads = []
         for head in Parallel(jobs, backend="threading", return_as="generator")(tasks):
             heads.append(head)

@@ -1,0 +1,22 @@
+"""How each shipped model is made."""
+
+from typing import NamedTuple
+
+from fuseloc.connectors.builtin.sequence import Recipe
+from fuseloc.ensemble.calling import EXACTNESS
+from fuseloc.features.backbone import Backbone
+
+
+class Design(NamedTuple):
+    backbone: Backbone
+    components: int
+    recipe: Recipe = Recipe()
+    exactness: float = EXACTNESS
+
+
+_SMALL, _MEDIUM = "facebook/esm2_t6_8M_UR50D", "facebook/esm2_t12_35M_UR50D"
+DESIGNS = {
+    "fast": Design(Backbone(_SMALL, (2,), 48, 12), 256),
+    "default": Design(Backbone(_MEDIUM, (2, 4, 6), 192, 192), 512),
+    "accurate": Design(Backbone(_MEDIUM, (2, 4, 6, 9, 12), 192, 192), 640, Recipe(epochs=20, mixup=0.4), 0.5),
+}
