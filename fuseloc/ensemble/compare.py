@@ -104,7 +104,8 @@ def compare(
     `truth` names the column of true locations, and `columns` the predictors. `schemes` names the only ones to run.
     `seed` makes the folds, unless the table has a `fold` column.
     """
-    judged = dict(map(scheme_named, words(schemes) or SCHEMES))
+    schemes = words(schemes)
+    judged = dict(map(scheme_named, schemes or SCHEMES))
     pool = load_pool(table, truth, columns, seed)
     if not schemes and not any(scores.size for scores in pool.calls.scores):
         log.info("The table has no scores, so %s is left out: it would repeat logistic.", ON_SCORES)

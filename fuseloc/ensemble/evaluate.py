@@ -22,7 +22,7 @@ from fuseloc.ensemble.inputs import SourceOptions, Sources, load_inputs
 from fuseloc.ensemble.model_files import load_model
 from fuseloc.ensemble.published import PUBLISHED_METHODS, WITH_BOUNDARY, term_graph
 from fuseloc.ensemble.scoring import Scorer, metrics_table, stacked, tests_table
-from fuseloc.ensemble.sources import Words
+from fuseloc.ensemble.sources import Words, words
 from fuseloc.ensemble.splits import make_split
 from fuseloc.features.characterization import DEFAULT_FEATURES, LANGUAGE_MODEL, characterize, check_features
 from fuseloc.fgga.graph import MIN_POSITIVES
@@ -79,8 +79,7 @@ def score_methods(
 
 
 def _names(given: Words) -> list[str]:
-    text = given if isinstance(given, str) else ",".join(given or ())
-    return list(dict.fromkeys(text.lower().replace(",", " ").split()))
+    return list(dict.fromkeys(" ".join(words(given)).lower().replace(",", " ").split()))
 
 
 def _check(

@@ -81,5 +81,7 @@ def _several(given: Predictions) -> tuple[Table | Evidence, ...]:
 
 
 def words(given: Words) -> tuple[str, ...]:
-    listed = given.split(",") if isinstance(given, str) else given or ()
+    if given is None:
+        return ()
+    listed = given.split(",") if isinstance(given, str) else given
     return tuple(dict.fromkeys(word.strip() for word in listed if word.strip()))
