@@ -1,5 +1,6 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -41,6 +42,8 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' names, on a terminal that lacks their letters
     try:
         app()
     except FuselocError as error:
