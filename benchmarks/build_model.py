@@ -3,7 +3,6 @@
 python -m benchmarks.build_model [fast] [default] [accurate]
 """
 
-import argparse
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from benchmarks.corpus import NETWORKS, Corpus, go_labelled, merged, proteome, swissprot, swissprot_table
 from benchmarks.datasets import DATA
-from benchmarks.presets import DESIGNS
+from benchmarks.presets import DESIGNS, presets_and_jobs
 from benchmarks.vectors import embedder_of, vectors_of
 from fuseloc.connectors.builtin import Material
 from fuseloc.data.evidence import Evidence
@@ -20,7 +19,7 @@ from fuseloc.data.organisms import ANY_EUKARYOTE, ORGANISMS
 from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.annotator import Annotator
 from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import PRESETS, SHIPPED, save_model
+from fuseloc.ensemble.model_files import SHIPPED, save_model
 from fuseloc.ensemble.training import fit_heads, fit_thresholds, fit_weights
 from fuseloc.features.embedding import Embedder
 from fuseloc.fgga.graph import TermGraph, supported_terms
@@ -63,7 +62,7 @@ def with_weights(model: Model, corpus: Corpus, organism: str) -> Model:
 def with_tools(organism: str) -> Corpus:
     """A proteome with the external tools' calls, but for the proteins that those may have been trained on.
 
-    That is WoLF PSORT's listed training set, and for all tools the clusters of the Swiss-Prot set's proteins.
+    For WoLF PSORT on yeast that is its listed training set, and otherwise the Swiss-Prot set's sequences.
     """
     corpus, ids = go_labelled(organism), DATA / organism / "ids.tsv"
     external = proteome(organism, predictions=PREDICTIONS[organism], ids=ids).inputs.external
@@ -114,10 +113,7 @@ def build(preset: str, jobs: int) -> Model:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=PRESETS)
-    parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
+    arguments = presets_and_jobs(__doc__)
     with limited_threads(arguments.jobs) as jobs:
         for preset in arguments.presets:
             model = build(preset, jobs)

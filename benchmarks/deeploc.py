@@ -6,14 +6,13 @@ For each partition, the heads, weights and threshold are fitted on the other fou
 `fuseloc.annotate`. HPA is scored by the mean of those five models' probabilities.
 """
 
-import argparse
-
 import numpy as np
 import pandas as pd
 
 from benchmarks.build_model import with_heads, with_weights
 from benchmarks.corpus import Corpus, hpa_test, proteome, swissprot, swissprot_table
 from benchmarks.datasets import DATA
+from benchmarks.presets import presets_and_jobs
 from benchmarks.refits import yeast_table
 from benchmarks.vectors import vectors_of
 from fuseloc import annotate
@@ -22,7 +21,6 @@ from fuseloc.data.organisms import ANY_EUKARYOTE
 from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.calling import called_locations
 from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import PRESETS
 from fuseloc.fgga.measures import calibration_error, multilabel_measures
 
 
@@ -77,10 +75,7 @@ def on_yeast(preset: str, jobs: int) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=PRESETS)
-    parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
+    arguments = presets_and_jobs(__doc__)
     with limited_threads(arguments.jobs) as jobs:
         for preset in arguments.presets:
             print(f"\n{preset} (each compartment's row is its MCC)\n{run(preset, jobs).round(3)}")

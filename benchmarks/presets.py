@@ -1,5 +1,6 @@
 """How each shipped model is made."""
 
+import argparse
 from typing import NamedTuple
 
 from fuseloc.connectors.builtin.sequence import Recipe
@@ -20,3 +21,10 @@ DESIGNS = {
     "default": Design(Backbone(_MEDIUM, (2, 4, 6), 192, 192), 512),
     "accurate": Design(Backbone(_MEDIUM, (2, 4, 6, 9, 12), 192, 192), 640, Recipe(epochs=20, mixup=0.4), 0.5),
 }
+
+
+def presets_and_jobs(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("presets", nargs="*", default=list(DESIGNS))
+    parser.add_argument("--jobs", type=int)
+    return parser.parse_args()

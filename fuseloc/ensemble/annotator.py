@@ -110,9 +110,9 @@ class Annotator:
         """The sources that need no labels. Scores count as bare calls where only those have weights to go by."""
         observations = [self.sequence]
         for evidence in self.inputs.external:
-            bare = evidence.hardened()
-            by_calls = self._stored(evidence.predictor) is None and self._stored(f"{bare.predictor} calls") is not None
-            observations.append(self._observe(bare if by_calls and not known_too else evidence, external=True))
+            name = evidence.predictor
+            by_calls = not known_too and self._stored(name) is None and self._stored(f"{name} calls") is not None
+            observations.append(self._observe(evidence.hardened() if by_calls else evidence, external=True))
         if self.predicted_seeds is not None:
             observations.append(self._observe(self.predicted_seeds))
         return observations
@@ -172,8 +172,7 @@ class Annotator:
     def beliefs(self, verdict: Verdict) -> Beliefs:
         """Runs the graph, with what the organism cannot have ruled out."""
         odds = verdict.odds.T.copy()
-        absent = [self.graph.column[node] for node in self.inputs.organism.absent if node in self.graph.column]
-        odds[:, absent] = -np.inf
+        odds[:, self.graph.columns_among(self.inputs.organism.absent)] = -np.inf
         return sum_product(self.graph, conditional=odds, jobs=self.material.jobs)
 
     def apply(self, known: Known, folds: Folds) -> tuple[Verdict, list[Evidence]]:

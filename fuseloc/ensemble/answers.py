@@ -77,7 +77,7 @@ class Answerer:
             beliefs = published.predict(
                 proteins, inputs.external, inputs.ontology, embeddings=vectors, prosite=self.prosite, jobs=self.jobs
             )
-            absent = [published.graph.column[node] for node in inputs.organism.absent if node in published.graph.column]
+            absent = published.graph.columns_among(inputs.organism.absent)
             beliefs.probabilities[:, published.graph.lineage[:, absent].any(axis=1)] = 0
             return Answer(proteins, published.graph, beliefs)
         inputs = replace(inputs, proteins=proteins)
@@ -92,13 +92,13 @@ class Answerer:
         if len(inputs.proteins) > MAX_PROTEINS_COMBINED:
             raise FuselocError(f"a model with known proteins takes at most {MAX_PROTEINS_COMBINED:,} proteins at once")
         proteins, (inputs, order) = inputs.proteins, in_canonical_order(inputs)
-        learns = bool(usable_known(inputs).labelled.any())
+        known, folds = usable_known(inputs), np.zeros(len(order), np.int64)
+        learns = bool(known.labelled.any())
         learners = wanted_learners(inputs, model.references, learns)
-        graph = term_graph(model, inputs, usable_known(inputs))
+        graph = term_graph(model, inputs, known)
         needs_vectors = reads_sequence(model, inputs) or "embedding" in learners
         vectors = self.embed(model.embedder, inputs.proteins) if needs_vectors else None
 
-        known, folds = usable_known(inputs), np.zeros(len(order), np.int64)
         if model.references and learners:
             inputs, vectors, stored, folds, same_organism = joined(inputs, vectors, model.references)
             known = usable_known(inputs) | stored.without(inputs.excluded)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuseloc.data.known import Known
+from fuseloc.data.proteins import Proteins
 from fuseloc.ensemble.inputs import Inputs
 
 
@@ -27,8 +28,13 @@ def some_of(inputs: Inputs, rows: NDArray[np.int64]) -> Inputs:
     )
 
 
+def canonical_order(proteins: Proteins) -> NDArray[np.int64]:
+    """The rows, sorted by sequence, so that no sum or sample can depend on the order of the file."""
+    keys = list(zip(proteins.digests, proteins.ids, strict=True))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+
+
 def in_canonical_order(inputs: Inputs) -> tuple[Inputs, NDArray[np.int64]]:
-    """Sorted by sequence, so that no sum or sample can depend on the order of the file; and the rows taken."""
-    keys = list(zip(inputs.proteins.digests, inputs.proteins.ids, strict=True))
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+    """The sorted inputs, and the rows taken."""
+    order = canonical_order(inputs.proteins)
     return some_of(inputs, order), order

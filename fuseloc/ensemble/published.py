@@ -17,7 +17,7 @@ from fuseloc.data.known import Known
 from fuseloc.data.ontology import Ontology
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.runtime import Progress, silent
-from fuseloc.ensemble.arranged import usable_known
+from fuseloc.ensemble.arranged import canonical_order, usable_known
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.features.characterization import (
     DEFAULT_FEATURES,
@@ -92,9 +92,7 @@ class Observers:
         progress: Progress,
     ) -> "Observers":
         """`table` has the features, and `scores` each predictor's `term_scores`."""
-        # In the order of their digests, so that the order of the input cannot show in the samples.
-        proteins = inputs.proteins
-        rows = sorted(range(len(proteins)), key=lambda row: (proteins.digests[row], proteins.ids[row]))
+        rows = canonical_order(inputs.proteins)
         labels = inclusive_labels(graph, known, inputs.ontology)[rows]
         sets = [balanced_set(node, labels[:, term]) for term, node in enumerate(graph.nodes)]
         return cls(

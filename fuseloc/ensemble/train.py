@@ -27,8 +27,9 @@ FUSED = "fused"
 def train_fused(base: Model, inputs: Inputs, material: Material, from_scratch: bool, min_count: int) -> Model:
     """`from_scratch` keeps nothing of `base` but its embedder, which never saw a label."""
     known, ontology = usable_known(inputs), inputs.ontology
-    folds, terms = known_folds(material, known), supported_terms(known, ontology, min_count)
+    folds = known_folds(material, known)
     if from_scratch:
+        terms = supported_terms(known, ontology, min_count)
         graph = TermGraph.from_ontology(ontology, [*terms, *inputs.scheme.places.values()])
         base = fit_heads(base.embedder, inputs, material, graph, known, folds)
     graph, learners = term_graph(base, inputs, known, min_count), wanted_learners(inputs)

@@ -51,6 +51,10 @@ class TermGraph:
     def column(self) -> dict[str, int]:
         return {node: place for place, node in enumerate(self.nodes)}
 
+    def columns_among(self, nodes: Iterable[str]) -> list[int]:
+        """The columns of those nodes that the graph has."""
+        return [self.column[node] for node in nodes if node in self.column]
+
     @property
     def named_parents(self) -> dict[str, list[str]]:
         return {node: [self.nodes[p] for p in above] for node, above in zip(self.nodes, self.parents, strict=True)}
