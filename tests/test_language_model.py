@@ -38,6 +38,15 @@ def cold(tmp_path, monkeypatch):
     return load_model(preset="fast").embedder
 
 
+@pytest.fixture
+def fresh_home(tmp_path, weights_file):
+    """The environment of a new user, with nothing that would turn telemetry off for us."""
+    (tmp_path / "home").mkdir()
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "ORT_", "CI", "GITHUB_"))}
+    folders = {"FUSELOC_MODEL_CACHE": tmp_path / "models", "FUSELOC_ESM_DIR": weights_file.parent}
+    return kept | {name: str(folder) for name, folder in (folders | {"HOME": tmp_path / "home"}).items()}
+
+
 def standardised(x):
     return (x - x.mean(axis=-1, keepdims=True)) / np.sqrt(x.var(axis=-1, keepdims=True) + 1e-5)
 
@@ -102,6 +111,12 @@ def test_wrong_weights_are_refused_and_a_damaged_graph_is_made_again(weights_fil
     assert converted_graph(SMALL, [1], weights_file.parent) == graph
 
 
+def test_a_run_queues_no_telemetry_in_the_home_folder(cold, fresh_home, tmp_path):
+    run = fuseloc("annotate", EXAMPLES / "proteins.fasta", "--preset", "fast", "-o", tmp_path / "out", env=fresh_home)
+    assert run.returncode == 0
+    assert list((tmp_path / "home").rglob("*")) == []
+
+
 def test_an_interrupted_run_resumes(cold, monkeypatch):
     monkeypatch.setattr(embedding, "_SAVED_EVERY", 16)
     some, seen = SEQUENCES[:40], []
@@ -131,14 +146,15 @@ def test_ctrl_c_stops_the_workers_and_writes_nothing(cold, tmp_path):
     assert not list(tmp_path.glob("results/*"))
 
 
-def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, tmp_path, monkeypatch):
+def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, fresh_home, tmp_path, monkeypatch):
     local, address_file = cold.embed(SEQUENCES), tmp_path / "scheduler.json"
     monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path / "another"))
     monkeypatch.setattr(embedding, "_SAVED_EVERY", 16)
 
     def start(role, *options):
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", "--host", "127.0.0.1", "--no-dashboard"]
-        return subprocess.Popen([*command, "--scheduler-file", address_file, *options], stderr=subprocess.DEVNULL)
+        command += ["--scheduler-file", address_file, *options]
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL, env=fresh_home)
 
     cluster = [start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")]
     cluster += [start("worker", "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path) for _ in range(2)]
@@ -157,6 +173,7 @@ def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, tmp_pa
             process.kill()
             process.wait()
     assert np.array_equal(remote, local)
+    assert list((tmp_path / "home").rglob("*")) == []  # the workers queued no telemetry
 
 
 def test_a_scheduler_that_is_not_there_is_named(cold):

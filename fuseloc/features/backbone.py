@@ -1,5 +1,6 @@
 """Runs the language model on one protein, and pools its states into a vector."""
 
+import os
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -73,6 +74,8 @@ class Backbone:
 
 @lru_cache(maxsize=3)
 def _session(name: str, layers: tuple[int, ...], folder: str | None) -> "InferenceSession":
+    # ONNX Runtime 1.29 and later queue a device id as they are imported. This runs in each Dask worker too.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

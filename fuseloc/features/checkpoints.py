@@ -42,6 +42,7 @@ CHECKPOINTS = {
 
 
 def _download(name: str) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import disable_progress_bars
 
