@@ -25,7 +25,7 @@ def read(folder, data, name="proteins.fasta"):
     "data",
     [
         CLEAN,
-        gzip.compress(CLEAN),
+        gzip.compress(CLEAN, mtime=0),
         b"\xef\xbb\xbf" + CLEAN.replace(b"\n", b"\r\n"),
         CLEAN.replace(b"\n", b"\r"),
         b"My proteins\n\n> NA first \nmkv-l\n\n a.ef*\n;note\n>001\n1 MKVL AEF",
@@ -74,9 +74,9 @@ def test_titin_peptides_and_repeats_are_proteins():
         (b"MKVLE" * 9 + b"\n" + CLEAN, "line 1: is not FASTA"),
         (b">a\nMK=V\n", "line 2: '=' is not an amino acid"),
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
-        (gzip.compress(CLEAN)[:-6], "damaged or cut short"),
+        (gzip.compress(CLEAN, mtime=0)[:-6], "damaged or cut short"),
         (b">a\n" + b"M" * (MAX_SEQUENCE_LENGTH + 1), "limit of 100,000 residues"),
-        (gzip.compress(b"M" * (MAX_LINE_LENGTH + 1), 1), "the line is over the limit"),
+        (gzip.compress(b"M" * (MAX_LINE_LENGTH + 1), 1, mtime=0), "the line is over the limit"),
     ],
     ids=range(11),
 )
