@@ -22,11 +22,11 @@ from joblib import cpu_count
 from benchmarks.corpus import GO_LABELS, NETWORKS, Corpus, go_labelled
 from benchmarks.datasets import DATA
 from benchmarks.timing import Cost, fuseloc, measured
-from fuseloc.data.cache import results_folder
-from fuseloc.data.fasta import read_fasta
 from fuseloc.data.proteins import Proteins
-from fuseloc.ensemble.model_files import load_model
-from fuseloc.features.similarity import find_hits
+from fuseloc.data.readers.fasta import read_fasta
+from fuseloc.data.storage.cache import results_folder
+from fuseloc.ensemble.model.files import load_model
+from fuseloc.features.homology.similarity import find_hits
 
 SIZES = {"small": (20, 1), "proteome": (1, 1), "tenfold": (1, 10)}  # every nth protein, in so many copies
 _FASTA, _KNOWN = "proteins.fasta", {"known": "known.tsv"}

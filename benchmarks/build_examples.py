@@ -10,11 +10,11 @@ import pandas as pd
 
 import fuseloc
 from benchmarks.datasets import DATA
-from fuseloc.data.annotations import DEFAULT_CODES
-from fuseloc.data.call_table import write_call_table
-from fuseloc.data.obo import load_ontology
+from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.proteins import Protein, Proteins, accession, digest
-from fuseloc.data.tables import write_table
+from fuseloc.data.readers.call_table import write_call_table
+from fuseloc.data.readers.known_facts import DEFAULT_CODES
+from fuseloc.data.readers.tables import write_table
 from fuseloc.ensemble.inputs import Sources, load_inputs
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"

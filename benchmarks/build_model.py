@@ -16,13 +16,13 @@ from fuseloc.connectors.builtin import Material
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.organisms import ANY_EUKARYOTE, ORGANISMS
-from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.annotator import Annotator
-from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import SHIPPED, save_model
+from fuseloc.ensemble.model.files import SHIPPED, save_model
+from fuseloc.ensemble.model.fused import Model
 from fuseloc.ensemble.training import fit_heads, fit_thresholds, fit_weights
-from fuseloc.features.embedding import Embedder
+from fuseloc.features.language_model.embedding import Embedder
 from fuseloc.fgga.graph import TermGraph, supported_terms
+from fuseloc.runtime import limited_threads
 
 KINGDOMS = {"fungi": "Fungi", "animal": "Metazoa", "plant": "Viridiplantae"}
 PREDICTIONS = {

@@ -6,7 +6,7 @@ python -m benchmarks.build_ontology
 import gzip
 
 from benchmarks.datasets import DATA
-from fuseloc.data.obo import SHIPPED_ONTOLOGY, format_obo, read_obo
+from fuseloc.data.ontology.obo import SHIPPED_ONTOLOGY, format_obo, read_obo
 
 
 def main() -> None:

@@ -18,11 +18,11 @@ from benchmarks.corpus import NETWORKS, Corpus, go_labelled, proteome
 from benchmarks.datasets import DATA
 from benchmarks.timing import timed
 from fuseloc.connectors.builtin import NAMES, Material, make_predictor
-from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.collect import builtin_evidence, tabulate
 from fuseloc.ensemble.folds import homology_clusters
-from fuseloc.features.similarity import Hits, find_hits
+from fuseloc.features.homology.similarity import Hits, find_hits
 from fuseloc.fgga.graph import supported_terms
+from fuseloc.runtime import limited_threads
 
 HUH = DATA / "yeast/allOrfData.txt"
 WITHOUT_LANGUAGE_MODEL = [name for name in NAMES if name != "embedding"]

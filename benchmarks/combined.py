@@ -21,12 +21,12 @@ from benchmarks.refits import REFITS, kept_in, refit, yeast_folds, yeast_table
 from fuseloc import compare
 from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material
-from fuseloc.data.outputs import atomic_file
 from fuseloc.data.proteins import accession
-from fuseloc.data.runtime import limited_threads
+from fuseloc.data.storage.outputs import atomic_file
 from fuseloc.ensemble.annotation import location_probabilities
 from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from fuseloc.ensemble.collect import builtin_evidence, tabulate
+from fuseloc.runtime import limited_threads
 
 NAMES = ("lowres", "highres", "human")
 SUBCONS = DATA / "human/subcons.csv.gz"

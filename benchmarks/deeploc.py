@@ -18,10 +18,10 @@ from benchmarks.vectors import vectors_of
 from fuseloc import annotate
 from fuseloc.data.locations import COMPARTMENTS, LOWRES
 from fuseloc.data.organisms import ANY_EUKARYOTE
-from fuseloc.data.runtime import limited_threads
-from fuseloc.ensemble.calling import called_locations
-from fuseloc.ensemble.model import Model
+from fuseloc.ensemble.model.fused import Model
+from fuseloc.ensemble.thresholds import called_locations
 from fuseloc.fgga.measures import calibration_error, multilabel_measures
+from fuseloc.runtime import limited_threads
 
 
 def swissprot_model(preset: str, training: Corpus, jobs: int) -> Model:

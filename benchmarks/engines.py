@@ -16,7 +16,7 @@ from scipy.special import logit
 from benchmarks.datasets import DATA, SHARED
 from benchmarks.presets import DESIGNS
 from fuseloc import read_fasta
-from fuseloc.features.checkpoints import CHECKPOINTS
+from fuseloc.features.language_model.checkpoints import CHECKPOINTS
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.sum_product import sum_product
 

@@ -15,18 +15,18 @@ import pandas as pd
 
 from benchmarks.datasets import DATA
 from fuseloc.connectors.builtin import Material
-from fuseloc.data.outputs import atomic_file
-from fuseloc.data.runtime import limited_threads
-from fuseloc.ensemble.held_out import HeldOut, Scores
+from fuseloc.data.storage.outputs import atomic_file
 from fuseloc.ensemble.inputs import Sources, load_inputs
-from fuseloc.ensemble.model_files import load_model
-from fuseloc.ensemble.published import PUBLISHED_METHODS, term_graph
-from fuseloc.ensemble.scoring import Report, Scorer, metrics_table, stacked, tests_table
-from fuseloc.ensemble.splits import UNTESTED, make_split
-from fuseloc.features.characterization import DEFAULT_FEATURES, FEATURE_SETS, LANGUAGE_MODEL, characterize
+from fuseloc.ensemble.model.files import load_model
+from fuseloc.ensemble.model.published import PUBLISHED_METHODS, term_graph
+from fuseloc.evaluation.held_out import HeldOut, Scores
+from fuseloc.evaluation.scoring import Report, Scorer, metrics_table, stacked, tests_table
+from fuseloc.evaluation.splits import UNTESTED, make_split
+from fuseloc.features.published.characterization import DEFAULT_FEATURES, FEATURE_SETS, LANGUAGE_MODEL, characterize
 from fuseloc.fgga.graph import MIN_POSITIVES
 from fuseloc.report.evaluation_figures import scatter_figure
 from fuseloc.report.style import figure_svg
+from fuseloc.runtime import limited_threads
 
 FIGURES = Path(__file__).resolve().parents[1] / "docs" / "figures"
 SOURCES = {

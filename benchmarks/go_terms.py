@@ -16,11 +16,11 @@ from benchmarks.datasets import DATA
 from benchmarks.refits import REFITS, refit
 from benchmarks.vectors import embedder_of
 from fuseloc.data.known import Labels
-from fuseloc.data.runtime import limited_threads
 from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from fuseloc.ensemble.training import fused_from_scratch
 from fuseloc.fgga.graph import TermGraph, supported_terms
 from fuseloc.fgga.measures import calibration_error, fmax, mean_aupr
+from fuseloc.runtime import limited_threads
 
 
 def component_graph(corpus: Corpus) -> TermGraph:

@@ -15,10 +15,10 @@ from pathlib import Path
 from benchmarks.datasets import DATA, SHARED
 from fuseloc.connectors.external import read_predictions, run_tools
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.fasta import read_fasta
 from fuseloc.data.locations import COMPARTMENTS
-from fuseloc.data.obo import load_ontology
+from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.organisms import ORGANISMS
+from fuseloc.data.readers.fasta import read_fasta
 
 PROTEINS = 20_000
 RESULTS = SHARED / "formats" / "results"

@@ -10,11 +10,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from fuseloc import compare, select
+from fuseloc.api.select import Selection
 from fuseloc.connectors.builtin import NEED_NETWORK
-from fuseloc.data.call_table import score_owners
-from fuseloc.ensemble.select import Selection
-from fuseloc.report.pruning_figures import MARKERS, draw_contributions, draw_subsets, label_sizes
+from fuseloc.data.readers.call_table import score_owners
 from fuseloc.report.rendering import write_text
+from fuseloc.report.selection_figures import MARKERS, draw_contributions, draw_subsets, label_sizes
 from fuseloc.report.style import PALETTE, figure_svg, new_figure
 
 FIGURES = Path(__file__).resolve().parents[1] / "docs" / "figures"

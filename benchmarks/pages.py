@@ -18,8 +18,8 @@ import requests
 import fuseloc
 from benchmarks.chromium import chromium
 from benchmarks.serving import finished, serving
-from fuseloc.report.proteome import write_proteome_report
-from fuseloc.report.results import read_json
+from fuseloc.report.annotate.overview import write_proteome_report
+from fuseloc.report.annotate.reading import read_json
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "proteins.fasta"
 _TYPE = """(text) => {

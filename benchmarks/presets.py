@@ -4,8 +4,8 @@ import argparse
 from typing import NamedTuple
 
 from fuseloc.connectors.builtin.sequence import Recipe
-from fuseloc.ensemble.calling import EXACTNESS
-from fuseloc.features.backbone import Backbone
+from fuseloc.ensemble.thresholds import EXACTNESS
+from fuseloc.features.language_model.backbone import Backbone
 
 
 class Design(NamedTuple):

@@ -7,14 +7,14 @@ import time
 from pathlib import Path
 
 from benchmarks.datasets import DATA
-from fuseloc.data.fasta import read_fasta
-from fuseloc.data.headers import Species
-from fuseloc.data.identifiers import Identifiers, Names
-from fuseloc.data.label_tables import read_known
+from fuseloc.data.ids.headers import Species
+from fuseloc.data.ids.matching import Identifiers, Names
 from fuseloc.data.locations import COMPARTMENTS
-from fuseloc.data.obo import load_ontology
+from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.proteins import accession
-from fuseloc.data.tables import read_table
+from fuseloc.data.readers.fasta import read_fasta
+from fuseloc.data.readers.known_tables import read_known
+from fuseloc.data.readers.tables import read_table
 from fuseloc.ensemble.inputs import Sources, load_inputs
 
 YEAST, HUMAN = DATA / "yeast", DATA / "human"

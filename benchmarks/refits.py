@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from benchmarks.build_model import organisms, with_heads, with_weights
 from benchmarks.corpus import Corpus, go_labelled, swissprot, swissprot_table
 from benchmarks.datasets import DATA
-from fuseloc.data.cache import results_folder
-from fuseloc.data.files import checksum
 from fuseloc.data.proteins import accession
-from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import ARRAYS, SHIPPED, load_model, save_model
+from fuseloc.data.storage.cache import results_folder
+from fuseloc.data.storage.files import checksum
+from fuseloc.ensemble.model.files import ARRAYS, SHIPPED, load_model, save_model
+from fuseloc.ensemble.model.fused import Model
 
 REFITS = 5
 NEVER_TESTED = 10

@@ -15,9 +15,9 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from benchmarks.datasets import SHARED
 from benchmarks.timing import timed
 from fuseloc import select
-from fuseloc.data.runtime import limited_threads
-from fuseloc.data.tables import read_table
+from fuseloc.data.readers.tables import read_table
 from fuseloc.ensemble.schemes import Logistic
+from fuseloc.runtime import limited_threads
 from fuseloc.selection import PredictorSelector
 
 NINE = SHARED / "reference" / "weka" / "nine_1200.arff"

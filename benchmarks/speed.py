@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks.datasets import DATA
 from benchmarks.timing import fuseloc, measured
 from fuseloc import read_fasta
-from fuseloc.ensemble.model_files import PRESETS
+from fuseloc.ensemble.model.files import PRESETS
 
 PROTEOME = DATA / "yeast/proteome.fasta.gz"
 SAMPLE = 6

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from benchmarks.corpus import swissprot
 from benchmarks.presets import DESIGNS
-from fuseloc.data.cache import ResultCache
 from fuseloc.data.proteins import digest
-from fuseloc.ensemble.model_files import SHIPPED, load_model
-from fuseloc.features.backbone import Backbone
-from fuseloc.features.checkpoints import GRAPH_VERSION
-from fuseloc.features.embedding import Embedder
-from fuseloc.features.workers import pooled_vectors
+from fuseloc.data.storage.cache import ResultCache
+from fuseloc.ensemble.model.files import SHIPPED, load_model
+from fuseloc.features.language_model.backbone import Backbone
+from fuseloc.features.language_model.checkpoints import GRAPH_VERSION
+from fuseloc.features.language_model.embedding import Embedder
+from fuseloc.features.language_model.workers import pooled_vectors
 
 _BATCH = 1000
 

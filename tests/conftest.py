@@ -4,7 +4,7 @@ import pytest
 
 from fuseloc.connectors.external.choices import setting
 from fuseloc.connectors.external.tool import all_tools
-from fuseloc.data.fetch import SOURCES
+from fuseloc.data.download.fetch import SOURCES
 
 
 @pytest.fixture(scope="session", autouse=True)

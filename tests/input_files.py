@@ -1,11 +1,10 @@
 """Small input files in the layouts of the public databases, for five made-up yeast proteins."""
 
-from pathlib import Path
-
 from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.ensemble.inputs import Sources, load_inputs
+from tests.support import FIXTURES
 
-DATA = Path(__file__).parent / "data"
+DATA = FIXTURES / "awkward"
 GENES = range(1, 6)
 SGD = Proteins([Protein(f"YA{n}", "MKV" * n, f"GEN{n} SGDID:S{n}, Chr I") for n in GENES])
 UNIPROT = Proteins([Protein(f"sp|P{n}|E{n}_YEAST", "MKV" * n, f"A protein GN=GEN{n} PE=1") for n in GENES])

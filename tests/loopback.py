@@ -30,7 +30,7 @@ class Reply:
 
 
 class Clock:
-    """Stands in for the `time` module in `fuseloc.data.http`."""
+    """Stands in for the `time` module in `fuseloc.data.download.http`."""
 
     def __init__(self):
         self.waits = []

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fuseloc.data.locations import COMPARTMENTS
-from fuseloc.data.obo import load_ontology
-from fuseloc.data.tables import write_table
+from fuseloc.data.ontology.obo import load_ontology
+from fuseloc.data.readers.tables import write_table
 from fuseloc.fgga.graph import TermGraph
 
 AWKWARD_IDS = [

@@ -13,7 +13,7 @@ import typer
 from fuseloc import __version__
 from fuseloc.cli import commands
 from fuseloc.cli.terminal import EXIT_BAD_INPUT, EXIT_INTERRUPTED
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fuseloc.data.runtime import Progress, silent
+from fuseloc.runtime import Progress, silent
 
 EXIT_BAD_INPUT = 1
 EXIT_INCOMPLETE = 3  # results were written, but a predictor that was asked for is missing from them

@@ -12,7 +12,7 @@ from fuseloc.data.ontology import (
     members,
     place_of,
 )
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.tables import plain
 
 NUCLEUS = "GO:0005634"
 CELL_MEMBRANE = "GO:0005886"

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuseloc.data.errors import FuselocError, InputError
-from fuseloc.data.files import FilePath
 from fuseloc.data.location_names import (
     CELL_MEMBRANE,
     ELSEWHERE,
@@ -22,7 +20,9 @@ from fuseloc.data.location_names import (
     place_named,
 )
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR, Ontology, members, place_of
-from fuseloc.data.tables import plain, read_rows
+from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.storage.files import FilePath
+from fuseloc.errors import FuselocError, InputError
 
 COMPLEX = "GO:0032991"
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from fuseloc.data.identifiers import Names
-from fuseloc.data.matches import BadRows
+from fuseloc.data.ids.counts import BadRows
+from fuseloc.data.ids.matching import Names
 
 
 @dataclass

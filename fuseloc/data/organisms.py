@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 
 _PLASTID = ("GO:0009536",)
 _WALLED = ("GO:0005618",)  # cell wall

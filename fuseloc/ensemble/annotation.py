@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from fuseloc.data.locations import COMPLEX, Scheme
 from fuseloc.data.ontology import Ontology, members
 from fuseloc.data.proteins import Protein, Proteins
-from fuseloc.ensemble.calling import Rule, called_locations
-from fuseloc.features.signals import Signal, found_signals
-from fuseloc.fgga.fused import at_places
+from fuseloc.ensemble.thresholds import Rule, called_locations
+from fuseloc.features.signals.descriptors import Signal, found_signals
+from fuseloc.fgga.fused.factors import at_places
+from fuseloc.fgga.fused.reasons import Verdict
 from fuseloc.fgga.graph import TermGraph
-from fuseloc.fgga.reasons import Verdict
 from fuseloc.fgga.sum_product import Beliefs
 
 LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05

@@ -11,18 +11,26 @@ from numpy.typing import NDArray
 
 from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material, make_predictor
-from fuseloc.data.errors import FuselocError
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.known import Known, Labels
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology import members
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.model import Model, References
-from fuseloc.fgga.fused import Factors, Weights, carried_over, plain_weights, products, replacing_weights, with_sets
+from fuseloc.ensemble.model.fused import Model, References
+from fuseloc.errors import FuselocError
+from fuseloc.fgga.fused.factors import (
+    Factors,
+    Weights,
+    carried_over,
+    plain_weights,
+    products,
+    replacing_weights,
+    with_sets,
+)
+from fuseloc.fgga.fused.likelihood import base_odds
+from fuseloc.fgga.fused.observed import CALLED, SEQUENCE, Observed, observe, observe_sequence
+from fuseloc.fgga.fused.reasons import Verdict
 from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
-from fuseloc.fgga.likelihood import base_odds
-from fuseloc.fgga.observed import CALLED, SEQUENCE, Observed, observe, observe_sequence
-from fuseloc.fgga.reasons import Verdict
 from fuseloc.fgga.sum_product import Beliefs, sum_product
 
 PREDICTED_SEEDS = "netloc-predicted"  # netloc, seeded with what the sequence says of each partner
@@ -159,7 +167,7 @@ class Annotator:
     def fit(
         self, start: Factors, observations: Sequence[Observed], labels: Labels, frozen: Collection[str] = ()
     ) -> Factors:
-        from fuseloc.fgga.fitting import fit_factors  # its optimiser is slow to import, and most runs fit nothing
+        from fuseloc.fgga.fused.fitting import fit_factors  # its optimiser is slow to import, and most runs fit nothing
 
         return fit_factors(start, observations, labels, self.places, self.inputs.scheme.places.values(), frozen)
 

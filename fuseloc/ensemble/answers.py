@@ -11,24 +11,24 @@ from numpy.typing import NDArray
 
 from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material
-from fuseloc.data.errors import FuselocError, some
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import FilePath
 from fuseloc.data.known import Known
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.runtime import Progress
+from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.annotation import Answer, location_probabilities
 from fuseloc.ensemble.annotator import Annotator, Folds, reads_sequence, term_graph, wanted, wanted_learners
 from fuseloc.ensemble.arranged import in_canonical_order, usable_known
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import Published
-from fuseloc.ensemble.references import joined
+from fuseloc.ensemble.model.files import Published
+from fuseloc.ensemble.model.fused import Model
+from fuseloc.ensemble.model.references import joined
 from fuseloc.ensemble.run_record import validation
-from fuseloc.features.embedding import Embedder
-from fuseloc.fgga.observed import SEQUENCE
-from fuseloc.fgga.reasons import Verdict
+from fuseloc.errors import FuselocError, some
+from fuseloc.features.language_model.embedding import Embedder
+from fuseloc.fgga.fused.observed import SEQUENCE
+from fuseloc.fgga.fused.reasons import Verdict
+from fuseloc.runtime import Progress
 
 log = logging.getLogger(__name__)
 FOLDS = 5

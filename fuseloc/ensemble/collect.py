@@ -14,21 +14,21 @@ from numpy.typing import NDArray
 from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material, make_predictor
 from fuseloc.connectors.builtin.predictor import Predictor
-from fuseloc.data.errors import FuselocError
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.fasta import as_proteins
-from fuseloc.data.files import FilePath
 from fuseloc.data.known import Labels
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.locations import Scheme
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.runtime import Progress, limited_threads, silent
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.fasta import as_proteins
+from fuseloc.data.readers.tables import plain
+from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.ensemble.inputs import Inputs, SourceOptions, Sources, load_inputs
-from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import load_model
-from fuseloc.fgga.observed import SEQUENCE
+from fuseloc.ensemble.model.files import load_model
+from fuseloc.ensemble.model.fused import Model
+from fuseloc.errors import FuselocError
+from fuseloc.fgga.fused.observed import SEQUENCE
+from fuseloc.runtime import Progress, limited_threads, silent
 
 log = logging.getLogger(__name__)
 FOLDS = 10

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
 from fuseloc.data.proteins import Proteins
-from fuseloc.features.distinct import Distinct
-from fuseloc.features.similarity import Hits
+from fuseloc.features.homology.distinct import Distinct
+from fuseloc.features.homology.similarity import Hits
 
 # A cluster stops growing at the larger of these, so that one family cannot fill a fold.
 _LARGEST_SHARE, _LARGEST_COUNT = 0.05, 100

@@ -14,28 +14,28 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from fuseloc.data.annotations import Annotations, Fact, checked_codes, known_from
-from fuseloc.data.errors import FuselocError, InputError, some
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.fasta import as_proteins
-from fuseloc.data.files import FilePath, stand_in
-from fuseloc.data.headers import species_of
-from fuseloc.data.id_tables import IdTable, read_aliases, read_id_list
-from fuseloc.data.identifiers import UNMATCHED, Identifiers, Names
+from fuseloc.data.ids.counts import BadRows, Match, count_matches
+from fuseloc.data.ids.headers import species_of
+from fuseloc.data.ids.matching import UNMATCHED, Identifiers, Names
 from fuseloc.data.known import Known
-from fuseloc.data.label_tables import read_known
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.locations import Scheme, load_scheme
-from fuseloc.data.matches import BadRows, Match, count_matches
 from fuseloc.data.network import Pairs
-from fuseloc.data.network_files import read_network
-from fuseloc.data.obo import load_ontology
 from fuseloc.data.ontology import Ontology
+from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.organisms import Organism, organism_named
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.runtime import Progress, silent
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.fasta import as_proteins
+from fuseloc.data.readers.id_tables import IdTable, read_aliases, read_id_list
+from fuseloc.data.readers.known_facts import Annotations, Fact, checked_codes, known_from
+from fuseloc.data.readers.known_tables import read_known
+from fuseloc.data.readers.network_files import read_network
+from fuseloc.data.readers.tables import plain
+from fuseloc.data.storage.files import FilePath, stand_in
 from fuseloc.ensemble.sources import SourceOptions, Sources, Table
+from fuseloc.errors import FuselocError, InputError, some
+from fuseloc.runtime import Progress, silent
 
 __all__ = ["Inputs", "SourceOptions", "Sources", "load_inputs"]
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from fuseloc import __version__
 from fuseloc.data.known import Labels
-from fuseloc.ensemble.calling import Rule
 from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.thresholds import Rule
 from fuseloc.fgga.measures import calibration_error, calibration_table
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "onnxruntime")

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias, TypedDict
 import pandas as pd
 
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import FilePath
 from fuseloc.data.locations import SCHEMES, Scheme
+from fuseloc.data.storage.files import FilePath
 
 Table: TypeAlias = FilePath | pd.DataFrame | pd.Series
 Tables: TypeAlias = Table | Sequence[Table] | None

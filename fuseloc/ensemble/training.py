@@ -5,19 +5,19 @@ from numpy.typing import NDArray
 
 from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.sequence import FoldHeads, Recipe
-from fuseloc.data.errors import FuselocError
 from fuseloc.data.known import Known, Labels
 from fuseloc.ensemble.annotator import Annotator, Folds, wanted_learners, weights_name
-from fuseloc.ensemble.calling import EXACTNESS, best_thresholds
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.model import Model
-from fuseloc.ensemble.model_files import load_model
-from fuseloc.features.embedding import Embedder
-from fuseloc.features.relatives import Relatives
-from fuseloc.fgga.fused import Factors, Weights, at_places, products, with_sets
+from fuseloc.ensemble.model.files import load_model
+from fuseloc.ensemble.model.fused import Model
+from fuseloc.ensemble.thresholds import EXACTNESS, best_thresholds
+from fuseloc.errors import FuselocError
+from fuseloc.features.homology.relatives import Relatives
+from fuseloc.features.language_model.embedding import Embedder
+from fuseloc.fgga.fused.factors import Factors, Weights, at_places, products, with_sets
+from fuseloc.fgga.fused.likelihood import Likelihood, base_odds
+from fuseloc.fgga.fused.observed import SEQUENCE, Observed
 from fuseloc.fgga.graph import TermGraph
-from fuseloc.fgga.likelihood import Likelihood, base_odds
-from fuseloc.fgga.observed import SEQUENCE, Observed
 
 HEADS = 5
 _USUAL = Recipe()

@@ -18,7 +18,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.special import log_expit
 
-from fuseloc.data.compiled import compiled
+from fuseloc.compiled import compiled
 from fuseloc.fgga.graph import TermGraph
 
 log = logging.getLogger(__name__)

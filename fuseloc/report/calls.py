@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from fuseloc.data.call_table import write_call_table
-from fuseloc.data.errors import FuselocError
-from fuseloc.data.files import FilePath
-from fuseloc.data.outputs import check_output_file, output_folder
+from fuseloc.data.readers.call_table import write_call_table
+from fuseloc.data.storage.files import FilePath
+from fuseloc.data.storage.outputs import check_output_file, output_folder
+from fuseloc.errors import FuselocError
 from fuseloc.report.records import write_record
 
 _EXTENSIONS = (".tsv", ".csv", ".arff")

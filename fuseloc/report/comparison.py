@@ -1,9 +1,9 @@
 """The files and the page that `compare` writes."""
 
-from fuseloc.data.files import FilePath
-from fuseloc.data.outputs import output_folder
-from fuseloc.ensemble.compare import SIGNIFICANT, Comparison
-from fuseloc.ensemble.pool import describe
+from fuseloc.api.compare import SIGNIFICANT, Comparison
+from fuseloc.data.storage.files import FilePath
+from fuseloc.data.storage.outputs import output_folder
+from fuseloc.evaluation.calls import describe
 from fuseloc.report.comparison_figures import accuracy_figure, confusion_figure, mcc_figure
 from fuseloc.report.page import Section, write_page
 from fuseloc.report.records import write_results

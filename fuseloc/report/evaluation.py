@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pandas as pd
 
-from fuseloc.data.files import FilePath
-from fuseloc.data.outputs import output_folder
-from fuseloc.ensemble.evaluate import ALL_TERMS, Evaluation
-from fuseloc.fgga.significance import ALPHA
+from fuseloc.api.evaluate import ALL_TERMS, Evaluation
+from fuseloc.data.storage.files import FilePath
+from fuseloc.data.storage.outputs import output_folder
+from fuseloc.evaluation.significance import ALPHA
 from fuseloc.report import evaluation_figures as figures
 from fuseloc.report.page import Section, write_page
 from fuseloc.report.records import write_results

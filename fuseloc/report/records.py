@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from fuseloc import __version__
-from fuseloc.data.files import FilePath, checksum
-from fuseloc.data.tables import write_table
+from fuseloc.data.readers.tables import write_table
+from fuseloc.data.storage.files import FilePath, checksum
 
 
 def write_record(path: Path, run: Mapping[str, Any], inputs: Iterable[FilePath | None]) -> None:

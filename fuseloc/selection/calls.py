@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
-from fuseloc.data.call_table import score_owners
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.call_table import score_owners
+from fuseloc.data.readers.tables import plain
 
 NO_CALL = -1
 Codes = NDArray[np.intp]

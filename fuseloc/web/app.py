@@ -11,11 +11,11 @@ from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from fuseloc.data.errors import FuselocError
 from fuseloc.data.locations import SCHEMES
 from fuseloc.data.organisms import ORGANISMS
+from fuseloc.errors import FuselocError
+from fuseloc.report.annotate.reading import location_records
 from fuseloc.report.rendering import REPORT, environment
-from fuseloc.report.results import location_records
 from fuseloc.web.jobs import BusyError, Job, Jobs
 from fuseloc.web.limits import Limits
 from fuseloc.web.submission import receive

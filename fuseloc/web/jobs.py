@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 from fuseloc.web.limits import Limits
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 from fuseloc.web.limits import Limits
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000, allowed_hosts: Sequence[str
     """Serves until interrupted. `options` are `annotate`'s `model`, `preset`, `esm_dir` and `jobs`."""
     if not (find_spec("flask") and find_spec("waitress")):
         raise FuselocError("the server needs the web extra; in fuseloc's folder, run: pip install '.[web]'")
-    from fuseloc.ensemble.model_files import read_model
+    from fuseloc.ensemble.model.files import read_model
     from fuseloc.web.app import LOOPBACK, create_app
     from fuseloc.web.jobs import Jobs
     from fuseloc.web.worker import Worker

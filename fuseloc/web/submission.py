@@ -8,9 +8,9 @@ from typing import IO, Any
 from flask import Request
 from werkzeug.utils import secure_filename
 
-from fuseloc.data.errors import FuselocError, some
 from fuseloc.data.locations import SCHEMES
 from fuseloc.data.organisms import ORGANISMS
+from fuseloc.errors import FuselocError, some
 
 _FILES = ("sequences", "predictions", "network", "known", "ids")
 _CHOICES = {"organism": list(ORGANISMS), "locations": list(SCHEMES)}

@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from fuseloc.data.errors import FuselocError, InputError
-from fuseloc.data.fasta import stream_fasta
-from fuseloc.ensemble.annotate import annotate_in_pieces
-from fuseloc.report.annotation import save_annotation
+from fuseloc.api.annotate import annotate_in_pieces
+from fuseloc.data.readers.fasta import stream_fasta
+from fuseloc.errors import FuselocError, InputError
+from fuseloc.report.annotate.folder import save_annotation
 from fuseloc.web.jobs import Job
 
 

@@ -40,12 +40,12 @@ def annotate(
     quiet: options.Quiet = False,
 ) -> None:
     """Give each protein its compartments and GO terms."""
-    from fuseloc.data.fasta import stream_fasta
-    from fuseloc.data.outputs import check_output
-    from fuseloc.ensemble.annotate import annotate_in_pieces
+    from fuseloc.api.annotate import annotate_in_pieces
+    from fuseloc.cli.folders import result_folders
+    from fuseloc.data.readers.fasta import stream_fasta
+    from fuseloc.data.storage.outputs import check_output
     from fuseloc.ensemble.inputs import SourceOptions, Sources
-    from fuseloc.report.annotation import FILES, save_annotation, summary
-    from fuseloc.report.folders import result_folders
+    from fuseloc.report.annotate.folder import FILES, save_annotation, summary
 
     sources = SourceOptions(
         predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism, ontology=ontology,

@@ -20,7 +20,7 @@ def compare(
 ) -> None:
     """Compare ensemble schemes and single predictors on a table of calls."""
     import fuseloc
-    from fuseloc.data.outputs import check_output
+    from fuseloc.data.storage.outputs import check_output
     from fuseloc.report.comparison import FILES, save_comparison
 
     with terminal(quiet) as progress:

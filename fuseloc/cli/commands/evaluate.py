@@ -53,7 +53,7 @@ def evaluate(
 ) -> None:
     """Cross-validate methods and predictors against known locations."""
     import fuseloc
-    from fuseloc.data.outputs import check_output
+    from fuseloc.data.storage.outputs import check_output
     from fuseloc.ensemble.sources import SourceOptions, Sources
     from fuseloc.report.evaluation import FILES, HEADLINES, recommendation, save_evaluation
 

@@ -33,8 +33,8 @@ def select(
 ) -> None:
     """Find the fewest predictors in a table of calls that do as well as all."""
     import fuseloc
-    from fuseloc.data.outputs import check_output
-    from fuseloc.report.pruning import FILES, save_selection
+    from fuseloc.data.storage.outputs import check_output
+    from fuseloc.report.selection import FILES, save_selection
 
     with terminal(quiet) as progress:
         check_output(output, FILES, [table])

@@ -36,10 +36,10 @@ def train(
     quiet: options.Quiet = False,
 ) -> None:
     """Learn from your annotations, and save a model for `annotate --model`."""
-    from fuseloc.data.outputs import check_output
+    from fuseloc.api.train import train as train_model
+    from fuseloc.data.storage.outputs import check_output
     from fuseloc.ensemble.inputs import SourceOptions, Sources
-    from fuseloc.ensemble.model_files import MODEL_FILES, save_model
-    from fuseloc.ensemble.train import train as train_model
+    from fuseloc.ensemble.model.files import MODEL_FILES, save_model
 
     sources = SourceOptions(
         predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism, ontology=ontology,

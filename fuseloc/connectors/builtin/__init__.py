@@ -8,8 +8,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fuseloc.data.errors import FuselocError
-from fuseloc.data.runtime import Progress, silent
+from fuseloc.errors import FuselocError
+from fuseloc.runtime import Progress, silent
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
     from fuseloc.connectors.builtin.predictor import Predictor
     from fuseloc.data.proteins import Proteins
-    from fuseloc.features.distinct import Distinct
-    from fuseloc.features.similarity import Hits
+    from fuseloc.features.homology.distinct import Distinct
+    from fuseloc.features.homology.similarity import Hits
 
 # Each name's module, class and description.
 _PREDICTORS = {
@@ -50,13 +50,13 @@ class Material:
 
     @cached_property
     def hits(self) -> Hits:
-        from fuseloc.features.similarity import find_hits
+        from fuseloc.features.homology.similarity import find_hits
 
         return self.ready_hits or find_hits(self.proteins, self.jobs, self.progress, self.sought)
 
     @cached_property
     def distinct(self) -> Distinct:
-        from fuseloc.features.distinct import Distinct
+        from fuseloc.features.homology.distinct import Distinct
 
         return Distinct(self.proteins)
 

@@ -2,7 +2,7 @@
 
 from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.ridge import RidgePredictor
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 
 _PENALTY = 3.0
 

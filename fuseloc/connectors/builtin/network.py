@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.predictor import Predictor
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 
 
 class NetworkPredictor(Predictor):

@@ -8,9 +8,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from fuseloc.data.compiled import compiled
+from fuseloc.compiled import compiled
 from fuseloc.data.known import Labels
-from fuseloc.data.runtime import Progress, silent
+from fuseloc.runtime import Progress, silent
 
 Floats = NDArray[np.float32]
 Loss = Callable[[Floats, Floats], tuple[float, Floats]]  # log odds and labels, a column each, to loss and gradient

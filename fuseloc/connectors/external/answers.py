@@ -9,11 +9,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from fuseloc.connectors.external.merging import fill_gaps
-from fuseloc.data.errors import InputError, some
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import ends_in_mid_line, read_lines
-from fuseloc.data.matches import BadRows
-from fuseloc.data.tables import plain, read_rows
+from fuseloc.data.ids.counts import BadRows
+from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.storage.files import ends_in_mid_line, read_lines
+from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
 Scores = Mapping[str, float]  # from 0 to 1, by the tool's own class names

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.tool import Tool, all_tools, tool_named
 from fuseloc.connectors.external.web import WebService
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 
 WEB_SUFFIX = "-web"
 

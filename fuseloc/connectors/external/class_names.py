@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fuseloc.connectors.external.tool import Tool
-from fuseloc.data.errors import InputError, some
-from fuseloc.data.files import FilePath
 from fuseloc.data.location_names import GO_ID
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology, place_of
-from fuseloc.data.tables import plain, read_rows
+from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.storage.files import FilePath
+from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
 ClassMap = FilePath | Mapping[str, str] | None

@@ -9,11 +9,11 @@ from fuseloc.connectors.external.answers import evidence_from, text_lines
 from fuseloc.connectors.external.class_names import ClassMap, ClassNames, load_class_names
 from fuseloc.connectors.external.plain_tables import PlainTable
 from fuseloc.connectors.external.tool import Tool, all_tools
-from fuseloc.data.errors import InputError
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import FilePath, spooled
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology
+from fuseloc.data.storage.files import FilePath, spooled
+from fuseloc.errors import InputError
 
 _LINES_LOOKED_AT, _CHARACTERS_LOOKED_AT = 200, 2000
 

@@ -15,7 +15,7 @@ from threading import Event
 from filelock import FileLock
 
 from fuseloc.connectors.external.runner import Down, Rejected, Runner
-from fuseloc.data.errors import FuselocError
+from fuseloc.errors import FuselocError
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from fuseloc.data.errors import some
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.ontology import members
+from fuseloc.errors import some
 
 log = logging.getLogger(__name__)
 

@@ -15,11 +15,11 @@ from fuseloc.connectors import builtin
 from fuseloc.connectors.external.answers import HIGHEST_SCORE, NO_CALL_MADE, Answer, by_place, evidence_from
 from fuseloc.connectors.external.class_names import NO_CALL, ClassNames
 from fuseloc.connectors.external.tool import all_tools, tool_named
-from fuseloc.data.errors import InputError, some
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.location_names import GO_ID
 from fuseloc.data.locations import SCHEMES
-from fuseloc.data.tables import plain, read_numbers, read_table
+from fuseloc.data.readers.tables import plain, read_numbers, read_table
+from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
 

@@ -16,14 +16,14 @@ from fuseloc.connectors.external.choices import Choice, choose
 from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.runner import Ask, Down, Rejected
 from fuseloc.connectors.external.web import Client, page_text
-from fuseloc.data.cache import ResultCache
-from fuseloc.data.errors import FuselocError, InputError
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.files import checksum
 from fuseloc.data.organisms import Organism
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.runtime import Progress, silent
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.tables import plain
+from fuseloc.data.storage.cache import ResultCache
+from fuseloc.data.storage.files import checksum
+from fuseloc.errors import FuselocError, InputError
+from fuseloc.runtime import Progress, silent
 
 log = logging.getLogger(__name__)
 _ANSWER_FORMAT = 1  # raise it when a reader's scores change, so that cached ones are not used

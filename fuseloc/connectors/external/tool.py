@@ -12,7 +12,7 @@ from fuseloc.connectors.external import tools
 from fuseloc.connectors.external.answers import Answer
 from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.web import WebService
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.tables import plain
 
 
 @dataclass(frozen=True, kw_only=True)

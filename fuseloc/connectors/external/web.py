@@ -12,9 +12,9 @@ from urllib.parse import urljoin, urlsplit
 import requests
 
 from fuseloc.connectors.external.runner import Down, Rejected, Runner
-from fuseloc.data import http
-from fuseloc.data.cache import ResultCache
+from fuseloc.data.download import http
 from fuseloc.data.proteins import digest
+from fuseloc.data.storage.cache import ResultCache
 
 _SECONDS_BETWEEN_REQUESTS = 1.0
 _REFRESH = re.compile(r"""<meta(?=[^<>]*refresh)[^<>]*url\s*=\s*['"]?([^'"\s<>]+)""", re.IGNORECASE)

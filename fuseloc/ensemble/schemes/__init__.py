@@ -2,8 +2,7 @@
 
 from sklearn.base import clone
 
-from fuseloc.data.errors import FuselocError
-from fuseloc.data.tables import plain
+from fuseloc.data.readers.tables import plain
 from fuseloc.ensemble.schemes.base import CallClassifier
 from fuseloc.ensemble.schemes.cascade import Cascade
 from fuseloc.ensemble.schemes.factor_graph import FactorGraph
@@ -12,6 +11,7 @@ from fuseloc.ensemble.schemes.logistic import Logistic
 from fuseloc.ensemble.schemes.naive_bayes import NaiveBayes
 from fuseloc.ensemble.schemes.tree import DecisionTree
 from fuseloc.ensemble.schemes.voting import Voting
+from fuseloc.errors import FuselocError
 
 __all__ = [
     "CallClassifier",

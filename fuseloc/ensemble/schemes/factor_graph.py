@@ -6,11 +6,11 @@ import pandas as pd
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.ontology import COMPONENT_ROOT, Ontology, Term
 from fuseloc.ensemble.schemes.base import CallClassifier, Shares
-from fuseloc.fgga.fitting import fit_factors
-from fuseloc.fgga.fused import Factors, plain_weights, products
+from fuseloc.fgga.fused.factors import Factors, plain_weights, products
+from fuseloc.fgga.fused.fitting import fit_factors
+from fuseloc.fgga.fused.likelihood import base_odds
+from fuseloc.fgga.fused.observed import CALLED, SEQUENCE, Observed, observe, observe_sequence
 from fuseloc.fgga.graph import TermGraph
-from fuseloc.fgga.likelihood import base_odds
-from fuseloc.fgga.observed import CALLED, SEQUENCE, Observed, observe, observe_sequence
 from fuseloc.selection.calls import NO_CALL, Calls, Codes
 
 _STARTING_WEIGHT = 1.0  # shared among the predictors, so that the fit starts from their mean log odds

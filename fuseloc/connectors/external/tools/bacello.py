@@ -8,7 +8,7 @@ from fuseloc.connectors.external.answers import Answer
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.data import location_names as at
 from fuseloc.data.ontology import CYTOPLASM
-from fuseloc.data.tables import read_rows
+from fuseloc.data.readers.tables import read_rows
 
 _CLASSES = {
     "Cytoplasm": CYTOPLASM,

@@ -10,9 +10,9 @@ from fuseloc.connectors.external.runner import Down, Rejected
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.connectors.external.web import Client, Page, WebService, page_text
 from fuseloc.data import location_names as at
-from fuseloc.data.errors import InputError
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
-from fuseloc.data.tables import plain, read_rows
+from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.errors import InputError
 
 _COLUMNS = {  # by the table's short name: the page's name, and the place
     "extra": ("Extracellular", EXTRACELLULAR),

@@ -11,7 +11,7 @@ from fuseloc.connectors.external.tool import Tool
 from fuseloc.connectors.external.web import Client, Page, WebService, page_text
 from fuseloc.data import location_names as at
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
-from fuseloc.data.tables import plain, read_rows
+from fuseloc.data.readers.tables import plain, read_rows
 
 CLASSES = {
     "cyto": CYTOPLASM,

@@ -1,0 +1,1 @@
+"""Downloads of input files, and the HTTP session that all requests share."""

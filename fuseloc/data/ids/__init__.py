@@ -1,0 +1,1 @@
+"""Which protein a file means by a name."""

@@ -1,0 +1,109 @@
+"""Reads and writes OBO files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from fuseloc.data.ontology import COMPONENT_ROOT, Ontology, Term
+from fuseloc.data.storage.files import FilePath, read_lines
+from fuseloc.errors import InputError
+
+SHIPPED_ONTOLOGY = Path(__file__).parent / "go-components.obo.gz"
+_TAGS = {
+    "id",
+    "name",
+    "namespace",
+    "is_a",
+    "relationship",
+    "alt_id",
+    "is_obsolete",
+    "replaced_by",
+    "consider",
+}
+
+
+def _stanzas(path: FilePath) -> Iterator[tuple[int, str, dict[str, list[str]]]]:
+    start, kind = 1, "header"
+    tags: dict[str, list[str]] = defaultdict(list)
+    for number, raw in read_lines(path):
+        tag, _, value = raw.strip().partition(":")
+        if tag.startswith("["):
+            yield start, kind, tags
+            start, kind, tags = number, tag.lower(), defaultdict(list)
+        elif (tag in _TAGS or tag == "data-version") and value.strip():
+            tags[tag].append(value.strip())
+    yield start, kind, tags
+
+
+def _term(path: FilePath, line: int, tags: dict[str, list[str]]) -> Term:
+    def ids(tag: str) -> tuple[str, ...]:
+        return tuple(value.split()[0] for value in tags[tag])
+
+    relationships = [value.split() for value in tags["relationship"]]
+    if not tags["id"] or any(len(words) < 2 for words in relationships):
+        raise InputError(path, "the term lacks its id, or a relationship lacks its target", line)
+    return Term(
+        id=ids("id")[0],
+        name=next(iter(tags["name"]), ""),
+        namespace=next(iter(ids("namespace")), ""),
+        links=(*(("is_a", parent) for parent in ids("is_a")), *((w[0], w[1]) for w in relationships)),
+        alt_ids=ids("alt_id"),
+        obsolete="true" in ids("is_obsolete"),
+        replaced_by=ids("replaced_by"),
+        consider=ids("consider"),
+    )
+
+
+def read_obo(path: FilePath) -> Ontology:
+    terms, lines, version = {}, {}, ""
+    for line, kind, tags in _stanzas(path):
+        if kind == "header":
+            version = next(iter(tags["data-version"]), "")
+        elif kind == "[term]":
+            term = _term(path, line, tags)
+            terms[term.id], lines[term.id] = term, line
+    if COMPONENT_ROOT not in terms:
+        raise InputError(path, f"is not a Gene Ontology OBO file: it has no term {COMPONENT_ROOT}")
+    for term in terms.values():
+        for _, parent in term.links:
+            if parent not in terms:
+                problem = f"{term.id} has the parent {parent}, which is not in the file; is it cut short?"
+                raise InputError(path, problem, lines[term.id])
+    ontology = Ontology(terms, version)
+    try:
+        TopologicalSorter({node: ontology.parents(node) for node in ontology.terms}).prepare()
+    except CycleError as error:
+        node = error.args[1][0]
+        raise InputError(path, f"{node} is its own ancestor", lines.get(node)) from error
+    return ontology
+
+
+@cache
+def _shipped() -> Ontology:
+    return read_obo(SHIPPED_ONTOLOGY)
+
+
+def load_ontology(path: FilePath | None = None) -> Ontology:
+    """The user's ontology, or the shipped one: all components, boundary terms and what lies below those."""
+    return _shipped() if path is None else read_obo(path)
+
+
+def format_obo(ontology: Ontology, nodes: Iterable[str]) -> str:
+    """OBO text for the GO terms among `nodes`, with the links between them."""
+    kept = {node for node in nodes if node.startswith("GO:")}
+    lines = ["format-version: 1.2", f"data-version: {ontology.version}"]
+    lines.append("remark: An excerpt of the Gene Ontology (GO Consortium, CC BY 4.0)")
+    for term in (ontology.terms[node] for node in sorted(kept)):
+        lines += ["", "[Term]", f"id: {term.id}", f"name: {term.name}", f"namespace: {term.namespace}"]
+        lines += [f"alt_id: {alt}" for alt in term.alt_ids]
+        lines += [
+            f"is_a: {parent}" if relation == "is_a" else f"relationship: {relation} {parent}"
+            for relation, parent in term.links
+            if parent in kept
+        ]
+        lines += ["is_obsolete: true"] * term.obsolete
+        lines += [f"replaced_by: {other}" for other in term.replaced_by]
+        lines += [f"consider: {other}" for other in term.consider]
+    return "\n".join(lines) + "\n"

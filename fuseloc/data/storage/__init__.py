@@ -1,0 +1,1 @@
+"""Opening files, writing them safely, and caching results."""

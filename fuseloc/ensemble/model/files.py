@@ -1,0 +1,225 @@
+"""The model folder: `model.json` and `arrays.npz`. Neither can hold code, so a stranger's is safe to open."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuseloc import __version__
+from fuseloc.connectors import builtin
+from fuseloc.connectors.builtin.sequence import FoldHeads, Perceptron
+from fuseloc.data.known import Known
+from fuseloc.data.limits import MAX_UNPACKED_BYTES
+from fuseloc.data.proteins import Protein, Proteins
+from fuseloc.data.storage.files import FilePath, checksum
+from fuseloc.data.storage.outputs import output_folder
+from fuseloc.ensemble.model.fused import Model, References
+from fuseloc.errors import FuselocError, InputError
+from fuseloc.features.homology.relatives import Relatives
+from fuseloc.features.language_model.backbone import POOLING, Backbone
+from fuseloc.features.language_model.checkpoints import CHECKPOINTS
+from fuseloc.features.language_model.embedding import Embedder
+from fuseloc.fgga.graph import TermGraph
+
+if TYPE_CHECKING:
+    from fuseloc.ensemble.model.published import PublishedModel
+
+FORMAT_VERSION = 1
+MODEL_FILES = DESCRIPTION, ARRAYS = ("model.json", "arrays.npz")
+PRESETS = ("fast", "default", "accurate")
+SHIPPED = Path(__file__).parent / "shipped"
+Arrays = dict[str, NDArray]
+
+
+@dataclass(frozen=True)
+class Published:
+    """A model of a published method, with the embedder if its features are the language model's."""
+
+    model: "PublishedModel"
+    embedder: Embedder | None
+
+
+def _prefixed(prefix: str, arrays: Mapping[str, NDArray]) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(f"{prefix}."): array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
+
+
+def _embedder_parts(embedder: Embedder) -> tuple[dict[str, Any], Arrays]:
+    backbone = embedder.backbone
+    described = asdict(backbone) | {"revision": CHECKPOINTS[backbone.name].revision, "pooling": POOLING}
+    arrays = {field.name: getattr(embedder, field.name) for field in fields(embedder)[1:]}
+    return {"backbone": described}, _prefixed("embedder", arrays)
+
+
+def _embedder(described: dict[str, Any], arrays: Arrays) -> Embedder:
+    backbone = Backbone(described["name"], tuple(described["layers"]), described["first"], described["last"])
+    if (described["revision"], tuple(described["pooling"])) != (CHECKPOINTS[backbone.name].revision, POOLING):
+        raise ValueError("its backbone's revision or pooling is unknown")
+    return Embedder(backbone, **_under("embedder", arrays))
+
+
+def _fused_parts(model: Model) -> tuple[dict[str, Any], Arrays]:
+    arrays = _prefixed("relatives", asdict(model.relatives)) | {"base_odds": model.base_odds}
+    arrays |= _prefixed(
+        "heads", dict(zip(Perceptron._fields, map(np.array, zip(*model.heads.heads, strict=True)), strict=True))
+    )
+    terms = list(dict.fromkeys([*model.graph.nodes, *model.added_terms]))
+    weights: list[dict[str, Any]] = []
+    for organism, sources in model.weights.items():
+        for source, table in sources.items():
+            rows = pd.Index(terms).get_indexer(table.index)
+            values = table.to_numpy(np.float32, na_value=0)[rows >= 0]
+            arrays |= _prefixed(f"weights{len(weights)}", {"terms": rows[rows >= 0], "values": values})
+            weights.append({"organism": organism, "source": source, "features": list(table.columns)})
+    meta = {
+        "about": model.about,
+        "thresholds": model.thresholds,
+        "reads_sequence": model.reads_sequence,
+        "terms": terms,
+        "parents": model.graph.parents,
+        "weights": weights,
+    }
+    if references := model.references:
+        known = references.known
+        scopes = sorted({tuple(sorted(scope)) for scope in known.scopes})
+        rows_of = zip(references.proteins, known.places, known.scopes, references.folds.tolist(), strict=True)
+        meta["references"] = {
+            "predictors": references.predictors,
+            "scopes": scopes,
+            "proteins": [
+                [protein.id, protein.sequence, sorted(places), scopes.index(tuple(sorted(scope))), fold]
+                for protein, places, scope, fold in rows_of
+            ],
+        }
+        if references.vectors is not None:
+            arrays["reference_vectors"] = references.vectors.astype(np.float16)
+    return meta, arrays
+
+
+def _references(meta: dict[str, Any], vectors: NDArray | None, width: int) -> References:
+    ids, sequences, places, scopes, folds = zip(*meta["proteins"], strict=True)
+    if not set(meta["predictors"]) <= set(builtin.NAMES) or not "".join(sequences).encode().isalpha():
+        raise ValueError("its known proteins or their predictors are not valid")
+    if vectors is not None and vectors.shape != (len(ids), width):
+        raise ValueError("its known proteins' vectors have the wrong shape")
+    return References(
+        Proteins([Protein(str(name), sequence) for name, sequence in zip(ids, sequences, strict=True)]),
+        Known([frozenset(map(str, own)) for own in places], [frozenset(meta["scopes"][scope]) for scope in scopes]),
+        np.array(folds, np.int64),
+        None if vectors is None else vectors.astype(np.float32),
+        tuple(meta["predictors"]),
+    )
+
+
+def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
+    embedder, terms, count = _embedder(meta["backbone"], arrays), list(map(str, meta["terms"])), len(meta["parents"])
+    if not all(0 <= parent < term for term, parents in enumerate(meta["parents"]) for parent in parents):
+        raise ValueError("its terms are not in order")
+    weights: dict[str, dict[str, pd.DataFrame]] = {}
+    for number, entry in enumerate(meta["weights"]):
+        stored = _under(f"weights{number}", arrays)
+        table = pd.DataFrame(stored["values"].astype(float), pd.Index(terms)[stored["terms"]], entry["features"])
+        weights.setdefault(entry["organism"], {})[entry["source"]] = table
+    stacks = (arrays[f"heads.{name}"] for name in Perceptron._fields)
+    vectors = arrays.get("reference_vectors")
+    model = Model(
+        embedder,
+        TermGraph(terms[:count], meta["parents"]),
+        FoldHeads([Perceptron(*parts) for parts in zip(*stacks, strict=True)]),
+        Relatives(**_under("relatives", arrays)),
+        arrays["base_odds"].reshape(count),
+        weights,
+        {place: float(threshold) for place, threshold in meta["thresholds"].items()},
+        tuple(terms[count:]),
+        bool(meta["reads_sequence"]),
+        _references(meta["references"], vectors, embedder.width) if "references" in meta else None,
+        dict(meta["about"]),
+    )
+    # One protein through it shows that the arrays fit together.
+    model.sequence_odds(Proteins([Protein("probe", "M" * 20)]), np.zeros((1, embedder.width))).reshape(count)
+    return model
+
+
+def save_model(model: Model | Published, folder: FilePath) -> None:
+    """Writes a model folder for `annotate(model=...)`."""
+    if isinstance(model, Model):
+        method, (meta, arrays) = "fused", _fused_parts(model)
+    else:
+        method, (meta, arrays) = "published", model.model.to_parts()
+    described, embedder_arrays = _embedder_parts(model.embedder) if model.embedder else ({}, {})
+    with output_folder(folder) as staging:
+        np.savez_compressed(staging / ARRAYS, allow_pickle=False, **arrays, **embedder_arrays)
+        head = {
+            "format": FORMAT_VERSION,
+            "fuseloc": __version__,
+            "method": method,
+            "sha256": checksum(staging / ARRAYS),
+        }
+        entries = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in (head | described | meta).items())
+        (staging / DESCRIPTION).write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
+
+
+def _read(folder: Path) -> Model | Published:
+    meta = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
+    if meta["format"] > FORMAT_VERSION:
+        problem = f"has format {meta['format']}, and this fuseloc reads up to {FORMAT_VERSION}; upgrade fuseloc"
+        raise InputError(folder, problem)
+    if checksum(folder / ARRAYS) != meta["sha256"]:
+        raise ValueError(f"{ARRAYS} does not match its checksum")
+    with np.load(folder / ARRAYS, allow_pickle=False) as stored:
+        if sum(member.file_size for member in stored.zip.infolist()) > MAX_UNPACKED_BYTES:
+            raise ValueError(f"{ARRAYS} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
+        arrays = dict(stored)
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise ValueError("it holds numbers that are not finite")
+    if meta["method"] == "fused":
+        return _fused(meta, arrays)
+    from fuseloc.ensemble.model.published import PublishedModel
+
+    published = PublishedModel.from_parts(meta, arrays)
+    return Published(published, _embedder(meta["backbone"], arrays) if published.needs_embeddings else None)
+
+
+def read_model(folder: FilePath) -> Model | Published:
+    """A folder that `train` wrote."""
+    folder = Path(folder)
+    if not (folder / DESCRIPTION).is_file():
+        raise InputError(folder, f"is not a model folder: it has no {DESCRIPTION}")
+    try:
+        return _read(folder)
+    except (
+        OSError,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        MemoryError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise InputError(folder, f"is a damaged model: {error}") from error
+
+
+@lru_cache(maxsize=len(PRESETS))
+def _shipped(preset: str) -> Model | Published:
+    return read_model(SHIPPED / preset)
+
+
+def load_model(model: FilePath | Model | None = None, preset: str = "default") -> Model:
+    """A model of the fused method: the one given, the one in a folder, or the preset's."""
+    if preset.lower() not in PRESETS:
+        raise FuselocError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
+    loaded = model if isinstance(model, Model) else read_model(model) if model else _shipped(preset.lower())
+    if not isinstance(loaded, Model):
+        raise InputError(str(model), "is a model of a published method, which only annotate can use")
+    return loaded

@@ -1,0 +1,95 @@
+"""Each method's predictions for proteins that it did not learn from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fuseloc.connectors.builtin import Material, make_predictor
+from fuseloc.data.evidence import Evidence
+from fuseloc.data.known import Known
+from fuseloc.ensemble.folds import cluster_folds
+from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.model.published import WITH_BOUNDARY, Observers, infer, node_scores, term_scores
+from fuseloc.ensemble.training import fused_from_scratch
+from fuseloc.evaluation.splits import Split
+from fuseloc.fgga.graph import TermGraph
+from fuseloc.fgga.published.training_sets import term_labels
+
+_INNER_FOLDS = 5
+Scores = NDArray[np.float64]  # tested protein by component; NaN is no call
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    inputs: Inputs
+    material: Material
+    split: Split
+    graph: TermGraph  # the components
+    with_boundary: TermGraph
+
+    def _rounds(self, task: str, predict: Callable[[Known, NDArray[np.bool_]], NDArray]) -> NDArray[np.float64]:
+        """Gathers what `predict` says of each round's proteins. No other code here sees a label."""
+        rounds, parts = self.split.rounds, []
+        numbers = np.unique(rounds[self.split.tested])
+        for done, number in enumerate(numbers):
+            self.material.progress(task, done, len(numbers))
+            parts.append(predict(self.split.training.without(rounds == number), rounds == number))
+        self.material.progress(task, len(numbers), len(numbers))
+        gathered = np.empty((self.split.tested.sum(), parts[0].shape[1]))
+        gathered[np.argsort(rounds[self.split.tested], kind="stable")] = np.vstack(parts)
+        return gathered
+
+    def _inner_folds(self, training: Known) -> NDArray[np.intp]:
+        return cluster_folds(self.split.clusters, self.inputs.proteins, _INNER_FOLDS, training.labelled)
+
+    def published(self, methods: Sequence[str], features: str, table: pd.DataFrame) -> dict[str, Scores]:
+        """One kernel and one set of SVMs a round serve all these methods. `table` has the features."""
+        inputs, wide, jobs = self.inputs, self.with_boundary, self.material.jobs
+        scores = node_scores(features, inputs.external, wide, inputs.proteins, inputs.ontology)
+
+        def observe(training: Known, test: NDArray[np.bool_]) -> NDArray:
+            observers = Observers.fit(wide, inputs, training, table, scores, jobs, self.material.progress)
+            return observers.odds(table[test], {name: values[test] for name, values in scores.items()}, jobs)
+
+        odds = self._rounds(f"Folds of the SVMs on {features}", observe)
+        components = [wide.column[node] for node in self.graph.nodes]
+        return {
+            method: infer(method, wide, odds, jobs).probabilities[:, components]
+            if method == WITH_BOUNDARY
+            else infer(method, self.graph, odds[:, components], jobs).probabilities
+            for method in methods
+        }
+
+    def fused(self) -> Scores:
+        def predict(training: Known, test: NDArray[np.bool_]) -> NDArray:
+            return fused_from_scratch(self.inputs, self.material, self.graph, training, self._inner_folds(training))[
+                test
+            ]
+
+        return self._rounds("Folds of fused", predict)
+
+    def homology(self) -> Scores:
+        inputs, predictor = self.inputs, make_predictor("homology", self.material)
+
+        def predict(training: Known, test: NDArray[np.bool_]) -> NDArray:
+            labels = term_labels(self.graph, training, inputs.ontology)
+            evidence = predictor.fit(labels, self.graph.nodes, test.astype(int)).predict()
+            return self.graph.raised(evidence.scores.reindex(inputs.proteins.ids).to_numpy(float)[test])
+
+        return self._rounds("Folds of homology", predict)
+
+    def frequency(self) -> Scores:
+        def predict(training: Known, test: NDArray[np.bool_]) -> NDArray:
+            labels = term_labels(self.graph, training, self.inputs.ontology)
+            shares = (labels == 1).sum(axis=0) / np.maximum((~np.isnan(labels)).sum(axis=0), 1)
+            return self.graph.raised(np.tile(shares, (test.sum(), 1)))
+
+        return self._rounds("Folds of frequency", predict)
+
+    def imported(self, evidence: Evidence) -> Scores:
+        """A predictor's own scores, propagated to the root."""
+        scores = term_scores(evidence, self.graph, self.inputs.proteins, self.inputs.ontology)[self.split.tested]
+        return np.where(np.isnan(scores), np.nan, self.graph.raised(np.nan_to_num(scores)))

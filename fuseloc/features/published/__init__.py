@@ -1,0 +1,1 @@
+"""The feature sets of Spetale et al. 2018."""

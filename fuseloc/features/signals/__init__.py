@@ -1,0 +1,1 @@
+"""Sorting signals in a sequence."""

@@ -1,0 +1,1 @@
+"""The observed nodes and the graph of FGGA-CC+ as published."""

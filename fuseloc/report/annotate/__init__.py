@@ -1,0 +1,1 @@
+"""The result folder of `annotate`, its report, and `explain`."""

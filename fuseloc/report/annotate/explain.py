@@ -1,0 +1,107 @@
+"""Why one protein got its calls, from the folder that `annotate` wrote."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from fuseloc.data.storage.files import FilePath
+from fuseloc.data.storage.outputs import output_file
+from fuseloc.errors import InputError
+from fuseloc.report.annotate.reading import Results, find_id, read_results
+from fuseloc.report.annotate.subgraph import Subgraphs
+from fuseloc.report.rendering import write_text
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`print` gives it as text."""
+
+    id: str
+    note: str
+    locations: pd.DataFrame  # location, probability, called, known; the likeliest first
+    go_terms: pd.DataFrame  # go_id, name, probability, called
+    reasons: pd.DataFrame  # by location or GO id: how far each source moved it, in log odds; NaN for no call
+    support: pd.DataFrame  # source, other, weight: the partners and homologues that counted
+    signals: pd.DataFrame  # signal, start, end
+    subgraph: str = field(repr=False)  # SVG
+
+    def save_subgraph(self, path: FilePath) -> None:
+        if Path(path).suffix.lower() != ".svg":
+            raise InputError(path, "the subgraph is SVG; give a name that ends in .svg")
+        with output_file(path) as partial:
+            write_text(partial, self.subgraph)
+
+    def __str__(self) -> str:
+        blocks = [self.id + (f" ({self.note})" if self.note else "")]
+        if len(self.locations):
+            blocks += [self._locations_text(), self._reasons_text(), self._support_text(), self._signals_text()]
+        return "\n\n".join(filter(None, blocks))
+
+    def _locations_text(self) -> str:
+        width = self.locations["location"].str.len().max()
+        rows = (
+            f"  {name:{width}}  {probability:.2f}  {', '.join(['called'] * called + ['known'] * known)}".rstrip()
+            for name, probability, called, known in self.locations.itertuples(index=False)
+        )
+        return "\n".join(["Locations", *rows])
+
+    def _reasons_text(self) -> str:
+        if self.reasons.empty:
+            return "This model does not give reasons for its calls."
+        headings = {row.location: f"{row.location}, {row.probability:.2f}" for row in self.locations.itertuples()}
+        headings |= {
+            row.go_id: f"{row.name} ({row.go_id}), {row.probability:.2f}" for row in self.go_terms.itertuples()
+        }
+        width = self.reasons.columns.str.len().max()
+        lines = ["Why: how far each source moved each call, in log odds (+ towards, - away)"]
+        for target, shifts in self.reasons.iterrows():
+            lines.append(f"  {headings.get(target, target)}")
+            strongest_first = shifts.dropna().sort_values(key=abs, ascending=False, kind="stable")
+            lines += [f"    {source:{width}}  {round(shift, 2) + 0:+.2f}" for source, shift in strongest_first.items()]
+        if silent := self.reasons.columns[self.reasons.isna().all()].tolist():
+            lines.append(f"  No call from {', '.join(silent)}")
+        return "\n".join(lines)
+
+    def _support_text(self) -> str:
+        lines = [
+            f"  {source}: " + ", ".join(f"{row.other} ({row.weight:.3g})" for row in rows.itertuples())
+            for source, rows in self.support.groupby("source", sort=False)
+        ]
+        return "\n".join(["Partners and homologues that counted, with their weights", *lines]) if lines else ""
+
+    def _signals_text(self) -> str:
+        lines = [f"  {name}, residues {start}-{end}" for name, start, end in self.signals.itertuples(index=False)]
+        return "\n".join(["Sorting signals", *(lines or ["  none found"])])
+
+
+def _locations(results: Results) -> pd.DataFrame:
+    row = results.locations.iloc[0]
+    table = pd.DataFrame({"location": results.run["locations"]})
+    table["probability"] = row[table["location"]].to_numpy(dtype=float)
+    table["called"] = table["location"].isin(row["locations"].split(";"))
+    table["known"] = table["location"].isin(row["known"].split(";"))
+    return table.dropna().sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    text = dict.fromkeys(table.select_dtypes("category").columns, str)
+    return table.drop(columns="protein").astype(text).reset_index(drop=True)
+
+
+def explain(protein_id: str, folder: FilePath) -> Explanation:
+    """One protein's calls and the reasons for them. A UniProt accession or entry name will do for the id."""
+    found = find_id(Path(folder), protein_id)
+    results = read_results(Path(folder), only=found)
+    go_terms = _plain(results.go_terms)
+    go_terms.insert(1, "name", [results.graph[go_id]["name"] for go_id in go_terms["go_id"]])
+    return Explanation(
+        id=found,
+        note=results.locations["note"].iloc[0],
+        locations=_locations(results),
+        go_terms=go_terms,
+        reasons=_plain(results.reasons).set_index("target"),
+        support=_plain(results.support),
+        signals=_plain(results.signals).astype({"start": int, "end": int}),
+        subgraph=Subgraphs.of(results).svg(0),
+    )

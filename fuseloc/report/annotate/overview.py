@@ -1,0 +1,48 @@
+"""The report of `annotate`: the proteome at a glance, a table to search, and a view of each protein."""
+
+from pathlib import Path, PurePath
+
+from fuseloc.connectors.builtin import DESCRIPTIONS
+from fuseloc.report.annotate.charts import bar_chart, calibration_chart
+from fuseloc.report.annotate.packing import pack
+from fuseloc.report.annotate.reading import read_json, read_results
+from fuseloc.report.annotate.subgraph import LEAST_DRAWN
+from fuseloc.report.rendering import REPORT, render, write_text
+
+FIGURES = ("compartments.svg", "sources.svg", "calibration.svg")
+MOST_PROTEINS = 50_000  # above this, the report is a summary from run.json, and memory stays flat
+CONFIDENT = 0.8
+_SOURCES = {
+    "sequence": "the model's reading of the sequence",
+    "netloc-predicted": "the predicted locations of interaction partners",
+    **DESCRIPTIONS,
+}
+
+
+def write_proteome_report(folder: Path) -> None:
+    """Writes report.html and its figures into a folder of `annotate`'s results."""
+    run = read_json(folder / "run.json")
+    influences = {source["name"]: source["influence"] for source in run["sources"] if source["influence"]}
+    bins = [point for point in run["validation"]["calibration"] if point["count"]] if run["validation"] else []
+    charts = (
+        bar_chart(run["counts"], "Proteins", decimals=0),
+        bar_chart(influences, "Mean shift of a call (log odds)", decimals=2) if influences else "",
+        calibration_chart(bins) if bins else "",
+    )
+    figures = {name: svg for name, svg in zip(FIGURES, charts, strict=True) if svg}
+    for name, svg in figures.items():
+        write_text(folder / name, svg)
+    page = render(
+        "proteome.html",
+        title=f"Locations of {run['proteins']:,} protein{'s' * (run['proteins'] != 1)}",
+        run=run,
+        figures=figures,
+        descriptions=_SOURCES,
+        file_name=lambda path: PurePath(path).name,  # a report gets mailed; its maker's folders stay private
+        confident=CONFIDENT,
+        confident_bin=min(bins, key=lambda point: abs(point["predicted"] - CONFIDENT), default=None),
+        least_drawn=LEAST_DRAWN,
+        most_proteins=MOST_PROTEINS,
+        data=pack(read_results(folder)) if run["proteins"] <= MOST_PROTEINS else None,
+    )
+    write_text(folder / REPORT, page)
