@@ -15,7 +15,8 @@ from fuseloc.data.proteins import Protein, Proteins, accession, digest
 from fuseloc.data.readers.call_table import write_call_table
 from fuseloc.data.readers.known_facts import DEFAULT_CODES
 from fuseloc.data.readers.tables import write_table
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
+from fuseloc.ensemble.sources import Sources
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 WELL_KNOWN = (

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from fuseloc.ensemble.annotator import Annotator
 
 from benchmarks.corpus import NETWORKS, Corpus, go_labelled, merged, proteome, swissprot, swissprot_table
 from benchmarks.datasets import DATA
@@ -16,13 +17,12 @@ from fuseloc.connectors.builtin import Material
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.organisms import ANY_EUKARYOTE, ORGANISMS
-from fuseloc.ensemble.annotator import Annotator
 from fuseloc.ensemble.model.files import SHIPPED, save_model
 from fuseloc.ensemble.model.fused import Model
 from fuseloc.ensemble.training import fit_heads, fit_thresholds, fit_weights
 from fuseloc.features.language_model.embedding import Embedder
 from fuseloc.fgga.graph import TermGraph, supported_terms
-from fuseloc.runtime import limited_threads
+from fuseloc.runtime import running
 
 KINGDOMS = {"fungi": "Fungi", "animal": "Metazoa", "plant": "Viridiplantae"}
 PREDICTIONS = {
@@ -114,7 +114,7 @@ def build(preset: str, jobs: int) -> Model:
 
 def main() -> None:
     arguments = presets_and_jobs(__doc__)
-    with limited_threads(arguments.jobs) as jobs:
+    with running(arguments.jobs) as jobs:
         for preset in arguments.presets:
             model = build(preset, jobs)
             for stale in (SHIPPED / preset).glob("*"):

@@ -22,7 +22,7 @@ from fuseloc.ensemble.collect import builtin_evidence, tabulate
 from fuseloc.ensemble.folds import homology_clusters
 from fuseloc.features.homology.similarity import Hits, find_hits
 from fuseloc.fgga.graph import supported_terms
-from fuseloc.runtime import limited_threads
+from fuseloc.runtime import running
 
 HUH = DATA / "yeast/allOrfData.txt"
 WITHOUT_LANGUAGE_MODEL = [name for name in NAMES if name != "embedding"]
@@ -78,7 +78,7 @@ def yeast_benchmarks(hits: Hits) -> None:
 
 
 def main() -> None:
-    with limited_threads(1):
+    with running(1):
         for organism in sys.argv[1:] or ("yeast", "human"):
             print(f"== {organism}")
             corpus = go_labelled(organism)

@@ -12,6 +12,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from numpy.typing import NDArray
 
 from benchmarks.build_model import material_of
@@ -23,10 +24,9 @@ from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin import Material
 from fuseloc.data.proteins import accession
 from fuseloc.data.storage.outputs import atomic_file
-from fuseloc.ensemble.annotation import location_probabilities
-from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from fuseloc.ensemble.collect import builtin_evidence, tabulate
-from fuseloc.runtime import limited_threads
+from fuseloc.ensemble.result import location_probabilities
+from fuseloc.runtime import running
 
 NAMES = ("lowres", "highres", "human")
 SUBCONS = DATA / "human/subcons.csv.gz"
@@ -93,7 +93,7 @@ def call_table(name: str) -> pd.DataFrame:
     """Every predictor's out-of-fold calls, in the layout of `collect`. Delete the cached file to repeat it."""
     path = kept_in() / f"{name}-calls.tsv"
     if not path.exists():
-        with atomic_file(path) as partial, limited_threads(1):
+        with atomic_file(path) as partial, running(1):
             _collected(benchmark(name)).to_csv(partial, sep="\t", index=False)
     return pd.read_csv(path, sep="\t")
 
@@ -123,7 +123,7 @@ def report(name: str) -> pd.Series:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=NAMES)
-    with limited_threads(None):
+    with running(None):
         for name in parser.parse_args().names:
             print(report(name).round(3), flush=True)
 

@@ -12,8 +12,8 @@ from benchmarks.datasets import DATA
 from fuseloc.data.known import Known
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.proteins import Protein, Proteins, accession
-from fuseloc.ensemble.arranged import some_of
-from fuseloc.ensemble.inputs import Inputs, Sources, load_inputs
+from fuseloc.ensemble.inputs import Inputs, load_inputs
+from fuseloc.ensemble.sources import Sources
 
 GO_LABELS = {"yeast": DATA / "yeast/sgd.2025.gaf.gz", "human": DATA / "human/go_annotations.tsv.gz"}
 NETWORKS = {"yeast": DATA / "yeast/biogrid_physical.tsv.gz", "human": DATA / "human/biogrid_all_2024.tsv.gz"}
@@ -27,7 +27,7 @@ class Corpus:
 
     def take(self, rows: NDArray) -> "Corpus":
         rows = np.arange(len(self.folds))[rows]
-        return Corpus(some_of(self.inputs, rows), self.clusters[rows], self.folds[rows])
+        return Corpus(self.inputs.take(rows), self.clusters[rows], self.folds[rows])
 
     def knowing(self, known: Known) -> "Corpus":
         return replace(self, inputs=replace(self.inputs, known=known))

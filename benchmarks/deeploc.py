@@ -21,7 +21,7 @@ from fuseloc.data.organisms import ANY_EUKARYOTE
 from fuseloc.ensemble.model.fused import Model
 from fuseloc.ensemble.thresholds import called_locations
 from fuseloc.fgga.measures import calibration_error, multilabel_measures
-from fuseloc.runtime import limited_threads
+from fuseloc.runtime import running
 
 
 def swissprot_model(preset: str, training: Corpus, jobs: int) -> Model:
@@ -76,7 +76,7 @@ def on_yeast(preset: str, jobs: int) -> dict[str, float]:
 
 def main() -> None:
     arguments = presets_and_jobs(__doc__)
-    with limited_threads(arguments.jobs) as jobs:
+    with running(arguments.jobs) as jobs:
         for preset in arguments.presets:
             print(f"\n{preset} (each compartment's row is its MCC)\n{run(preset, jobs).round(3)}")
             print(f"yeast lowres: {on_yeast(preset, jobs)}", flush=True)

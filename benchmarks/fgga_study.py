@@ -16,9 +16,10 @@ import pandas as pd
 from benchmarks.datasets import DATA
 from fuseloc.connectors.builtin import Material
 from fuseloc.data.storage.outputs import atomic_file
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
 from fuseloc.ensemble.model.files import load_model
 from fuseloc.ensemble.model.published import PUBLISHED_METHODS, term_graph
+from fuseloc.ensemble.sources import Sources
 from fuseloc.evaluation.held_out import HeldOut, Scores
 from fuseloc.evaluation.scoring import Report, Scorer, metrics_table, stacked, tests_table
 from fuseloc.evaluation.splits import UNTESTED, make_split
@@ -26,7 +27,7 @@ from fuseloc.features.published.characterization import DEFAULT_FEATURES, FEATUR
 from fuseloc.fgga.graph import MIN_POSITIVES
 from fuseloc.report.evaluation_figures import scatter_figure
 from fuseloc.report.style import figure_svg
-from fuseloc.runtime import limited_threads
+from fuseloc.runtime import running
 
 FIGURES = Path(__file__).resolve().parents[1] / "docs" / "figures"
 SOURCES = {
@@ -123,7 +124,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, default=Path("build/fgga-study"), help="finished parts; delete to repeat")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    with limited_threads(arguments.jobs) as jobs:
+    with running(arguments.jobs) as jobs:
         for organism in arguments.organisms:
             held_out, reports = prepare(organism, jobs), {}
             scorer = Scorer.of(held_out, threshold=0.5)

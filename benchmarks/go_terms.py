@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from numpy.typing import NDArray
 
 from benchmarks.build_model import material_of
@@ -16,11 +17,10 @@ from benchmarks.datasets import DATA
 from benchmarks.refits import REFITS, refit
 from benchmarks.vectors import embedder_of
 from fuseloc.data.known import Labels
-from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from fuseloc.ensemble.training import fused_from_scratch
 from fuseloc.fgga.graph import TermGraph, supported_terms
 from fuseloc.fgga.measures import calibration_error, fmax, mean_aupr
-from fuseloc.runtime import limited_threads
+from fuseloc.runtime import running
 
 
 def component_graph(corpus: Corpus) -> TermGraph:
@@ -105,7 +105,7 @@ def by_time() -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=["yeast", "human", "time"])
-    with limited_threads(None):
+    with running(None):
         for name in parser.parse_args().names:
             print(
                 f"\n{name}\n{(by_time() if name == 'time' else cross_validated(name)).round(4).to_string()}", flush=True

@@ -15,7 +15,8 @@ from fuseloc.data.proteins import accession
 from fuseloc.data.readers.fasta import read_fasta
 from fuseloc.data.readers.known_tables import read_known
 from fuseloc.data.readers.tables import read_table
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
+from fuseloc.ensemble.sources import Sources
 
 YEAST, HUMAN = DATA / "yeast", DATA / "human"
 RUNS = [

@@ -17,7 +17,7 @@ from benchmarks.timing import timed
 from fuseloc import select
 from fuseloc.data.readers.tables import read_table
 from fuseloc.ensemble.schemes import Logistic
-from fuseloc.runtime import limited_threads
+from fuseloc.runtime import running
 from fuseloc.selection import PredictorSelector
 
 NINE = SHARED / "reference" / "weka" / "nine_1200.arff"
@@ -56,7 +56,7 @@ def against_scikit_learn(strength: float) -> None:
 
 
 def main() -> None:
-    with limited_threads(1):
+    with running(1):
         against_scikit_learn(np.inf)
         against_scikit_learn(1)
 

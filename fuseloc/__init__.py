@@ -7,15 +7,16 @@ __version__ = "0.1.0"
 
 # Public names load on first use, so that `fuseloc --help` does not wait for pandas.
 _HOMES = {
+    "Localizer": "ensemble.localizer",
     "annotate": "api.annotate",
-    "train": "api.train",
-    "collect": "ensemble.collect",
+    "train": "api.annotate",
+    "collect": "api.collect",
     "compare": "api.compare",
     "select": "api.select",
     "evaluate": "api.evaluate",
     "explain": "report.annotate.explain",
     "fetch": "data.download.fetch",
-    "predictors": "connectors.registry",
+    "predictors": "api.predictors",
     "annotate_in_pieces": "api.annotate",
     "save_annotation": "report.annotate.folder",
     "save_model": "ensemble.model.files",

@@ -1,7 +1,8 @@
 """Small input files in the layouts of the public databases, for five made-up yeast proteins."""
 
 from fuseloc.data.proteins import Protein, Proteins
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
+from fuseloc.ensemble.sources import Sources
 from tests.support import FIXTURES
 
 DATA = FIXTURES / "awkward"

@@ -89,7 +89,7 @@ def at_first(*replies):
 
 def kill_when(ready, code):
     """Runs Python code in a client of its own, which does not pause, and kills it once `ready(seconds)` is true."""
-    prelude = "from fuseloc.data import http; http.pause = lambda seconds: None\n"
+    prelude = "from fuseloc.data.download import http; http.pause = lambda seconds: None\n"
     with subprocess.Popen([sys.executable, "-c", prelude + code], cwd=REPOSITORY) as client:
         reached = ready(120)
         client.kill()

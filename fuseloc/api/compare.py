@@ -16,7 +16,7 @@ from fuseloc.ensemble.schemes.statistics import accuracy_interval, holm, matthew
 from fuseloc.ensemble.sources import Words, words
 from fuseloc.errors import some
 from fuseloc.evaluation.calls import Pool, load_pool
-from fuseloc.runtime import Progress, limited_threads, silent
+from fuseloc.runtime import Progress, running, silent
 from fuseloc.selection.calls import NO_CALL, Codes
 
 log = logging.getLogger(__name__)
@@ -114,9 +114,9 @@ def compare(
         f"{name} (column)" if name in judged else name: said
         for name, said in zip(pool.predictors, pool.calls.codes.T, strict=True)
     }
-    with limited_threads(jobs) as workers:
+    with running(jobs) as runtime:
         tasks = (delayed(_out_of_fold)(scheme, pool) for scheme in judged.values())
-        results = Parallel(workers, prefer="threads", return_as="generator")(tasks)
+        results = Parallel(runtime.jobs, prefer="threads", return_as="generator")(tasks)
         for done, (said, name) in enumerate(zip(results, judged, strict=True), 1):
             called[name] = said
             progress("Cross-validating schemes", done, len(judged))

@@ -3,29 +3,29 @@
 import datetime
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Unpack
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fuseloc.connectors.builtin import Material
+from fuseloc.connectors.registry import TRAINABLE, choose_built_in
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.files import FilePath
-from fuseloc.ensemble.answers import check_predictors
-from fuseloc.ensemble.arranged import in_canonical_order, usable_known
-from fuseloc.ensemble.inputs import SourceOptions, Sources, load_inputs
+from fuseloc.ensemble.inputs import Sequences, load_inputs
+from fuseloc.ensemble.localizer import Localizer
 from fuseloc.ensemble.model.files import load_model
 from fuseloc.ensemble.model.published import PUBLISHED_METHODS, WITH_BOUNDARY, term_graph
-from fuseloc.ensemble.sources import Words, words
+from fuseloc.ensemble.run_record import inputs_record
+from fuseloc.ensemble.sources import Sources, Words, takes_sources, words
 from fuseloc.errors import FuselocError
 from fuseloc.evaluation.held_out import HeldOut, Scores
 from fuseloc.evaluation.scoring import Scorer, metrics_table, stacked, tests_table
 from fuseloc.evaluation.splits import make_split
 from fuseloc.features.published.characterization import DEFAULT_FEATURES, LANGUAGE_MODEL, characterize, check_features
 from fuseloc.fgga.graph import MIN_POSITIVES
-from fuseloc.runtime import Progress, limited_threads, silent
+from fuseloc.runtime import Progress, running, silent
 
 log = logging.getLogger(__name__)
 METHODS = (*PUBLISHED_METHODS, "fused", "homology", "frequency")
@@ -115,8 +115,9 @@ def _imported(held_out: HeldOut, external: Sequence[Evidence], taken: Sequence[s
     return found
 
 
+@takes_sources
 def evaluate(
-    proteins: FilePath | Proteins | pd.Series | Mapping[str, str],
+    proteins: Sequences,
     *,
     methods: Words = None,
     features: Words = None,
@@ -129,9 +130,10 @@ def evaluate(
     keep_apart: bool = False,
     preset: str = "default",
     esm_dir: FilePath | None = None,
+    scheduler: str | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
-    **sources: Unpack[SourceOptions],
+    **sources: Any,
 ) -> Evaluation:
     """Scores `methods` on proteins that they did not learn from, beside term frequency and any imported predictors.
 
@@ -146,30 +148,35 @@ def evaluate(
     for name in feature_sets:
         check_features(name, prosite)
 
-    with limited_threads(jobs) as jobs:
+    with running(jobs, progress=progress, esm_dir=esm_dir, scheduler=scheduler) as runtime:
         embedder = load_model(preset=preset).embedder
-        as_given = load_inputs(proteins, given, jobs, progress)
-        check_predictors(as_given)
-        loaded, _ = in_canonical_order(as_given)
+        as_given = load_inputs(proteins, given, runtime)
+        choose_built_in(as_given.predictors, as_given.network is not None, TRAINABLE)
+        loaded = as_given.take(as_given.proteins.canonical_order)
         inputs = replace(loaded, external=[]) if keep_apart else loaded
-        known = usable_known(inputs, date)
+        known = inputs.usable_known(date)
         if date and not known.labelled.any():
             raise FuselocError(f"no location is dated {date} or earlier; a split by date needs a GAF with --known")
         graph, _ = term_graph(known, inputs.ontology, min_count, boundary=False)
         wide, deleted = term_graph(known, inputs.ontology, min_count, WITH_BOUNDARY in chosen)
         plain_sets = [name for name in feature_sets if name != LANGUAGE_MODEL]
         tables = {name: characterize(name, inputs.proteins, inputs.external, prosite) for name in plain_sets}
-        material = Material(inputs.proteins, inputs.network, None, jobs, progress)
+        material = Material(inputs.proteins, inputs.network, None, runtime)
         split = make_split(inputs, material, folds, clusters, date)
-        if "fused" in chosen or LANGUAGE_MODEL in feature_sets:
-            material.embeddings = embedder.embed(inputs.proteins.sequences, jobs, progress, esm_dir)
+        if LANGUAGE_MODEL in feature_sets:
+            material.embeddings = embedder.embed(inputs.proteins.sequences, runtime)
             tables[LANGUAGE_MODEL] = characterize(LANGUAGE_MODEL, inputs.proteins, embeddings=material.embeddings)
 
         held_out, own = HeldOut(inputs, material, split, graph, wide), {}
         for name in feature_sets:
             for method, scores in held_out.published(published, name, tables[name]).items():
                 own[f"{method} ({name})" if len(feature_sets) > 1 else method] = scores
-        others = {"fused": held_out.fused, "homology": held_out.homology, "frequency": held_out.frequency}
+        localizer = Localizer(preset=preset, from_scratch=True, min_count=min_count, **vars(runtime))
+        others = {
+            "fused": lambda: held_out.fused(localizer),
+            "homology": held_out.homology,
+            "frequency": held_out.frequency,
+        }
         own |= {method: predict() for method, predict in others.items() if method in chosen}
         evaluation = score_methods(held_out, own, _imported(held_out, loaded.external, list(own)), threshold)
 
@@ -181,8 +188,7 @@ def evaluate(
         ontology=inputs.ontology.version,
         boundary_terms=[node for node in wide.nodes if node not in graph.column],
         deleted_links=[link._asdict() for link in deleted],
-        matches=[asdict(match) for match in inputs.matches],
-        failures=inputs.failures,
+        **inputs_record(inputs),
     )
     tested = pd.Index(as_given.proteins.ids, name="id").intersection(evaluation.folds["id"], sort=False)
     return replace(

@@ -19,7 +19,7 @@ from fuseloc.errors import FuselocError
 from fuseloc.evaluation.calls import Pool, annotate_name, load_pool
 from fuseloc.evaluation.costs import CostChoice, load_costs, total_cost
 from fuseloc.evaluation.subsets import Judged, choose_in_folds, exhaustive_effort, judge
-from fuseloc.runtime import Progress, limited_threads, silent
+from fuseloc.runtime import Progress, running, silent
 from fuseloc.selection.calls import NO_CALL, Calls, Codes, Subset
 from fuseloc.selection.cfs import associations
 from fuseloc.selection.contribution import contribution_scores, normalised
@@ -221,12 +221,12 @@ def select(
     def in_folds(name: str, strategy: Callable[[Calls, Codes], Worth]) -> list[_Candidate]:
         return [_most_chosen(name, choices) for choices in choose_in_folds(strategy, pool, kept).values()]
 
-    with limited_threads(jobs) as workers:
+    with running(jobs, progress=progress) as runtime:
         listed = [candidate for name, strategy in STRATEGIES.items() for candidate in in_folds(name, strategy)]
         cheap = in_folds("accuracy-for-cost", _by_accuracy_for_cost(pool, costs)) if costs else []
         searched = _subsets_to_search(scheme, pool, kept)
         chosen = sorted({subset for candidate in listed + cheap for subset in candidate.choices})
-        judged = judge(scheme, pool, searched or sorted(chosen, key=len), workers, progress)
+        judged = judge(scheme, pool, searched or sorted(chosen, key=len), runtime)
     listed += _best_among(_grouped(searched, len), judged, cumulative=False)
     if costs:
         cheap += _best_among(_grouped(searched, price), judged, cumulative=True)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fuseloc.data.locations import COMPARTMENTS, Scheme
 from fuseloc.data.ontology import Ontology, members
 
+SEQUENCE = "sequence"  # the predictor that reads the sequence, to which all others add
 NOT_LISTED = "not among its results"
 
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 _UNIPROT_ID = re.compile(r"(?:sp|tr)\|([^|]+)\|")
 
 
@@ -55,6 +58,12 @@ class Proteins:
     @cached_property
     def digests(self) -> list[bytes]:
         return [digest(sequence) for sequence in self.sequences]
+
+    @property
+    def canonical_order(self) -> NDArray[np.int64]:
+        """The rows, sorted by sequence, so that no sum or sample can depend on the order of the file."""
+        keys = list(zip(self.digests, self.ids, strict=True))
+        return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
 
     def take(self, rows: Iterable[int]) -> "Proteins":
         return Proteins([self.records[row] for row in rows])

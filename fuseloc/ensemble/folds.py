@@ -1,15 +1,21 @@
-"""Homology clusters, and cross-validation folds that keep each cluster whole."""
+"""Homology clusters, cross-validation folds that keep each cluster whole, and the loop over those folds."""
 
 import heapq
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 from fuseloc.data.proteins import Proteins
 from fuseloc.features.homology.distinct import Distinct
 from fuseloc.features.homology.similarity import Hits
+from fuseloc.runtime import SERIAL, Runtime
 
+FOLDS = 5
+UNTESTED = -1  # the fold of a protein that is never held out
+Folds = NDArray[np.int64]
+Result = TypeVar("Result")
 # A cluster stops growing at the larger of these, so that one family cannot fill a fold.
 _LARGEST_SHARE, _LARGEST_COUNT = 0.05, 100
 
@@ -19,6 +25,8 @@ def homology_clusters(hits: Hits, proteins: Proteins) -> NDArray[np.intp]:
 
     Identical sequences are always together, and the numbers do not depend on the input's order.
     """
+    from scipy.cluster.hierarchy import DisjointSet
+
     distinct = Distinct(proteins)
     pairs = hits.among(distinct.digests)
     links = pairs[pairs["close"]]
@@ -54,3 +62,28 @@ def _deal(sizes: NDArray, loads: NDArray) -> list[int]:
     """Gives each cluster in turn to the fold that holds least."""
     heap = sorted((load, fold) for fold, load in enumerate(loads.tolist()))
     return [heapq.heapreplace(heap, (heap[0][0] + size, heap[0][1]))[1] for size in sizes.tolist()]
+
+
+def each_fold(
+    predict: Callable[[NDArray[np.bool_]], Result],
+    folds: NDArray[np.integer],
+    task: str = "",
+    runtime: Runtime = SERIAL,
+) -> Iterator[tuple[NDArray[np.bool_], Result]]:
+    """Each fold's rows, with what `predict` makes of them. `predict` must hide those rows' labels from its fit."""
+    tests = [folds == fold for fold in np.unique(folds[folds != UNTESTED])]
+    for done, test in enumerate(tests, 1):
+        yield test, predict(test)
+        if task:
+            runtime.progress(task, done, len(tests))
+
+
+def out_of_fold(
+    predict: Callable[[NDArray[np.bool_]], NDArray],
+    folds: NDArray[np.integer],
+    task: str = "",
+    runtime: Runtime = SERIAL,
+) -> NDArray:
+    """`each_fold` for a `predict` that gives a row for each held-out protein: all those rows, in order."""
+    tests, parts = zip(*each_fold(predict, folds, task, runtime), strict=True)
+    return np.concatenate(parts)[np.argsort(np.concatenate([np.flatnonzero(test) for test in tests]))]

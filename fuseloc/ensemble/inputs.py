@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from fuseloc.connectors.registry import resolve_names
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.ids.counts import BadRows, Match, count_matches
 from fuseloc.data.ids.headers import species_of
@@ -31,15 +32,15 @@ from fuseloc.data.readers.id_tables import IdTable, read_aliases, read_id_list
 from fuseloc.data.readers.known_facts import Annotations, Fact, checked_codes, known_from
 from fuseloc.data.readers.known_tables import read_known
 from fuseloc.data.readers.network_files import read_network
-from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.files import FilePath, stand_in
-from fuseloc.ensemble.sources import SourceOptions, Sources, Table
-from fuseloc.errors import FuselocError, InputError, some
-from fuseloc.runtime import Progress, silent
+from fuseloc.ensemble.sources import Sources
+from fuseloc.errors import FuselocError, InputError
+from fuseloc.runtime import SERIAL, Runtime
 
-__all__ = ["Inputs", "SourceOptions", "Sources", "load_inputs"]
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Sequences: TypeAlias = FilePath | Proteins | pd.Series | Mapping[str, str]
+Table: TypeAlias = FilePath | pd.DataFrame | pd.Series
 
 
 @dataclass(frozen=True)
@@ -57,20 +58,32 @@ class Inputs:
     failures: dict[str, str]  # the tools that were asked for and are missing, with why
     facts: Sequence[Iterable[Fact]] = field(default=(), repr=False)  # what `known` was made from
 
-    def known_until(self, date: datetime.date) -> Known:
-        """What was known at the end of a day, by the annotations that have dates."""
-        day = f"{date:%Y%m%d}"
-        dated = [[fact for fact in own if "" < fact.date <= day] for own in self.facts]
-        return known_from(dated) if dated else Known.nothing(len(self.proteins))
+    def usable_known(self, until: datetime.date | None = None) -> Known:
+        """What is known, but for the proteins that are excluded or have no sequence.
+
+        With `until`, what was known at the end of that day, by the annotations that have dates.
+        """
+        known = self.known
+        if until:
+            dated = [[fact for fact in own if "" < fact.date <= f"{until:%Y%m%d}"] for own in self.facts]
+            known = known_from(dated) if dated else Known.nothing(len(self.proteins))
+        return known.without(self.excluded | np.array([not s for s in self.proteins.sequences], dtype=bool))
+
+    def take(self, rows: NDArray[np.int64]) -> "Inputs":
+        return replace(
+            self,
+            proteins=self.proteins.take(rows),
+            known=self.known.take(rows),
+            excluded=self.excluded[rows],
+            network=None if self.network is None else self.network[rows][:, rows].sorted_indices(),
+            facts=[self.facts[row] for row in rows] if self.facts else (),
+        )
 
 
-def load_inputs(
-    proteins: FilePath | Proteins | pd.Series | Mapping[str, str],
-    sources: Sources,
-    jobs: int = 1,
-    progress: Progress = silent,
-) -> Inputs:
+def load_inputs(proteins: Sequences | Inputs, sources: Sources, runtime: Runtime = SERIAL) -> Inputs:
     """Reads and matches every file, and only then runs the tools that `sources` names."""
+    if isinstance(proteins, Inputs):
+        return proteins
     organism, codes = organism_named(sources.organism), checked_codes(sources.evidence_codes)
     ontology = load_ontology(sources.ontology)
     scheme = load_scheme(sources.locations, ontology)
@@ -101,7 +114,7 @@ def load_inputs(
     if tools:
         from fuseloc.connectors.external import run_tools
 
-        ran, failures = run_tools(tools, proteins, organism, jobs, progress)
+        ran, failures = run_tools(tools, proteins, organism, runtime)
         parts += ran
     known, external = known_from(facts), _one_per_predictor(parts)
     return Inputs(
@@ -143,27 +156,13 @@ def _chosen_predictors(
     sources: Sources, imported: list[str], organism: Organism
 ) -> tuple[frozenset[str] | None, list[str]]:
     """The names in `--predictors`, and the tools that are left to run."""
-    if sources.predictors is None and not sources.run:
-        return None, []
-    from fuseloc.connectors import builtin, external
+    gives = {}
+    if sources.run:
+        from fuseloc.connectors import external
 
-    gives = {value: external.tool_to_run(value) for value in sources.run}
-    tools = list(gives)
-    chosen = None
-    if sources.predictors is not None:
-        available = {plain(name): name for name in (*imported, *gives.values(), *builtin.NAMES, "sequence")}
-        available[plain("netloc-predicted")] = "netloc"
-        found = {
-            name: available.get(plain(name)) or available.get(plain(external.tool_named(name) or ""))
-            for name in sources.predictors
-        }
-        if not found or None in found.values():
-            unknown = some(name for name in found if not found[name]) or "nothing"
-            listed = ", ".join(sorted(set(available.values())))
-            raise FuselocError(f"--predictors names {unknown}; this run has {listed}")
-        chosen = frozenset(filter(None, found.values()))
-        tools = [tool for tool in tools if gives[tool] in chosen]
-    if tools:
+        gives = {value: external.tool_to_run(value) for value in sources.run}
+    chosen = None if sources.predictors is None else resolve_names(sources.predictors, [*imported, *gives.values()])
+    if tools := [tool for tool, name in gives.items() if chosen is None or name in chosen]:
         external.check_tools(tools, organism)
     return chosen, tools
 

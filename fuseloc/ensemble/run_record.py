@@ -1,9 +1,12 @@
-"""The account of a run that goes into run.json."""
+"""The record of a run, which goes into run.json."""
 
 import platform
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,49 +14,45 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuseloc import __version__
-from fuseloc.data.known import Labels
+from fuseloc.data.storage.files import FilePath, checksum
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.thresholds import Rule
 from fuseloc.fgga.measures import calibration_error, calibration_table
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "onnxruntime")
 
 
-def validation(labels: Labels, probabilities: NDArray, folds: int) -> dict[str, Any] | None:
-    """How the out-of-fold probabilities of the locations did on the proteins that are known to be in one."""
-    placed = (labels == 1).any(axis=1)
-    if not placed.any():
-        return None
-    likeliest = labels[np.arange(len(labels)), probabilities.argmax(axis=1)]
+def run_record(files: Iterable[FilePath | None], read: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """How every command's record starts: the versions, and the input files with those that were `read` already."""
+    checksums = {**(read or {}), **{str(file): checksum(file) for file in files if file and Path(file).is_file()}}
     return {
-        "proteins": int(placed.sum()),
-        "folds": folds,
-        "accuracy": round(float((likeliest[placed] == 1).mean()), 4),
-        "calibration_error": round(calibration_error(labels, probabilities), 4),
-        "calibration": calibration_table(labels, probabilities).round(4).to_dict("records"),
+        "fuseloc": __version__,
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        "inputs": [{"path": path, "sha256": sha256} for path, sha256 in checksums.items()],
     }
 
 
-class RunRecord:
-    """Counts that grow as the pieces of a run go by."""
+def inputs_record(inputs: Inputs) -> dict[str, Any]:
+    """What was read from each file, and the tools that failed."""
+    return {"matches": [asdict(match) for match in inputs.matches], "failures": inputs.failures}
 
-    def __init__(self, inputs: Inputs, options: dict[str, Any], checksums: dict[str, str], rule: Rule) -> None:
-        self.fixed: dict[str, Any] = {
-            "fuseloc": __version__,
-            "versions": {"python": platform.python_version(), "ontology": inputs.ontology.version}
-            | {name: version(name) for name in _LIBRARIES},
-            "options": options,
-            "inputs": [{"path": path, "sha256": sha256} for path, sha256 in checksums.items()],
-            "matches": [asdict(match) for match in inputs.matches],
-            "failures": inputs.failures,
-            "taxon": inputs.organism.taxa[0],
-            "locations": inputs.scheme.locations,
-            "thresholds": dict(zip(inputs.scheme.locations, rule.locations.tolist(), strict=True)),
-            "term_threshold": rule.terms,
-        }
+
+def as_json(option: object) -> Any:
+    if isinstance(option, tuple):
+        return list(map(as_json, option))
+    if isinstance(option, PathLike):
+        return str(option)
+    return option if isinstance(option, str | float | int | None) else f"<{type(option).__name__}>"
+
+
+class Tally:
+    """The counts in `annotate`'s record, which grow as the pieces of a run go by."""
+
+    def __init__(self, locations: list[str]) -> None:
+        self._locations = locations
         self._likeliest: Counter[str] = Counter()
         self._calls: Counter[str] = Counter()
         self._moved: defaultdict[str, float] = defaultdict(float)
+        self._checked: list[NDArray] = [np.empty((2, 0, len(locations)))]
 
     def add(self, locations: pd.DataFrame, reasons: pd.DataFrame) -> None:
         self._likeliest.update(locations["location"].tolist())
@@ -62,13 +61,32 @@ class RunRecord:
             self._calls[source] += int(best[source].count())
             self._moved[source] += float(best[source].abs().sum())
 
-    def so_far(self) -> dict[str, Any]:
-        return self.fixed | {
+    def check(self, labels: NDArray, probabilities: NDArray) -> None:
+        """Takes known proteins' labels, and the probabilities that were made without those."""
+        self._checked.append(np.array([labels, probabilities]))
+
+    def _validation(self, folds: int) -> dict[str, Any] | None:
+        labels, probabilities = np.concatenate(self._checked, axis=1)
+        placed = (labels == 1).any(axis=1)
+        if not (placed.any() and (labels == 0).any()):
+            return None
+        likeliest = labels[np.arange(len(labels)), probabilities.argmax(axis=1)]
+        return {
+            "proteins": int(placed.sum()),
+            "folds": folds,
+            "accuracy": round(float((likeliest[placed] == 1).mean()), 4),
+            "calibration_error": round(calibration_error(labels, probabilities), 4),
+            "calibration": calibration_table(labels, probabilities).round(4).to_dict("records"),
+        }
+
+    def so_far(self, folds: int) -> dict[str, Any]:
+        return {
             "proteins": self._likeliest.total(),
             "unusable": self._likeliest[""],
-            "counts": {name: self._likeliest[name] for name in self.fixed["locations"]},
+            "counts": {name: self._likeliest[name] for name in self._locations},
             "sources": [
                 {"name": name, "calls": calls, "influence": round(self._moved[name] / max(calls, 1), 3)}
                 for name, calls in self._calls.items()
             ],
+            "validation": self._validation(folds),
         }

@@ -1,87 +1,85 @@
-"""The evidence options, which mean the same in every command."""
+"""The options that name a run's sources. The commands, their help and the Python functions all take them from here."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from inspect import cleandoc
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypeVar
 
-import pandas as pd
-
-from fuseloc.data.evidence import Evidence
-from fuseloc.data.locations import SCHEMES, Scheme
-from fuseloc.data.storage.files import FilePath
-
-Table: TypeAlias = FilePath | pd.DataFrame | pd.Series
-Tables: TypeAlias = Table | Sequence[Table] | None
-Predictions: TypeAlias = Table | Evidence | Sequence[Table | Evidence] | None
 Words: TypeAlias = str | Iterable[str] | None  # a list, or one text with commas
+Documented = TypeVar("Documented")
+TABLES, WORDS = "tables", "words"
 
 
-class SourceOptions(TypedDict, total=False):
-    predictions: Predictions
-    run: Words
-    network: Tables
-    known: Tables
-    ids: Tables
-    organism: str | None
-    ontology: FilePath | None
-    locations: FilePath | Scheme | None
-    exclude: Tables
-    predictors: Words
-    columns: Words
-    class_map: FilePath | None
-    evidence_codes: Words
+def _option(metavar: str, description: str, holds: str = "", repeatable: bool = False) -> Any:
+    return field(default=None, metadata={"metavar": metavar, "help": description, "holds": holds, "many": repeatable})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sources:
-    """What a run has besides the sequences. Once made, the repeatable options are all tuples.
+    """What a run has besides the sequences. Once it is made, the options that hold tables or words are tuples.
 
     >>> sources = Sources(known="sgd.gaf", network=["a.tsv", "b.tsv"], run="cello, yloc", locations="lowres")
     >>> [path.name for path in sources.files], sources.run
     (['a.tsv', 'b.tsv', 'sgd.gaf'], ('cello', 'yloc'))
     """
 
-    predictions: Any = ()  # the accepted types are those of SourceOptions
-    run: Any = ()
-    network: Any = ()
-    known: Any = ()
-    ids: Any = ()
-    organism: str | None = None
-    ontology: FilePath | None = None
-    locations: FilePath | Scheme | None = None
-    exclude: Any = None
-    predictors: Any = None
-    columns: Any = None
-    class_map: FilePath | None = None
-    evidence_codes: Any = None
+    organism: Any = _option("NAME", "yeast, human, fungi, animal or plant.")
+    predictions: Any = _option("FILE", "A localizer's result file.", TABLES, repeatable=True)
+    run: Any = _option("TOOL", "A localizer to run; see `fuseloc predictors`.", WORDS, repeatable=True)
+    network: Any = _option("FILE", "BioGRID, STRING or a list of pairs.", TABLES, repeatable=True)
+    known: Any = _option("FILE", "Known locations: a GAF or a table.", TABLES, repeatable=True)
+    ids: Any = _option("FILE", "A table of aliases.", TABLES, repeatable=True)
+    exclude: Any = _option("FILE", "Ids to keep out of fitting and scoring.", TABLES)
+    locations: Any = _option("SCHEME", "lowres, highres or a file, in place of the ten compartments.")
+    predictors: Any = _option("A,B,C", "Use these predictors alone.", WORDS)
+    ontology: Any = _option("FILE", "An OBO file, in place of the shipped one.")
+    evidence_codes: Any = _option("A,B,C", "The GO evidence codes that count, in place of the default.", WORDS)
+    columns: Any = _option("A,B,C", "The columns of a table that are predictors.", WORDS)
+    class_map: Any = _option("FILE", "What unknown class names mean: name, then location.")
 
     def __post_init__(self) -> None:
-        for name in ("predictions", "network", "known", "ids", "exclude"):
-            object.__setattr__(self, name, _several(getattr(self, name)))
-        for name in ("predictors", "columns", "evidence_codes"):
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, words(getattr(self, name)))
-        object.__setattr__(self, "run", words(self.run))
+        for option in fields(self):
+            given, holds = getattr(self, option.name), option.metadata["holds"]
+            if holds == TABLES:
+                object.__setattr__(self, option.name, _several(given))
+            elif holds == WORDS and (given is not None or option.metadata["many"]):
+                object.__setattr__(self, option.name, words(given))
+
+    @property
+    def tables(self) -> list[Any]:
+        """The files and data frames whose rows must be matched to the proteins."""
+        return [table for own in fields(self) if own.metadata["holds"] == TABLES for table in getattr(self, own.name)]
 
     @property
     def files(self) -> list[Path]:
         """Every input file."""
+        from fuseloc.data.locations import SCHEMES
+
         scheme = None if str(self.locations).lower() in SCHEMES else self.locations
-        given = [*self.predictions, *self.network, *self.known, *self.ids, *self.exclude]
-        given += [self.ontology, scheme, self.class_map]
+        given = [*self.tables, self.ontology, scheme, self.class_map]
         return list(dict.fromkeys(Path(item) for item in given if isinstance(item, str | PathLike)))
 
 
-def _several(given: Predictions) -> tuple[Table | Evidence, ...]:
+def _several(given: Any) -> tuple[Any, ...]:
+    import pandas as pd
+
     if given is None:
         return ()
-    return (given,) if isinstance(given, str | PathLike | pd.DataFrame | pd.Series | Evidence) else tuple(given)
+    is_one = isinstance(given, str | pd.DataFrame | pd.Series) or not isinstance(given, Iterable)
+    return (given,) if is_one else tuple(given)
 
 
 def words(given: Words) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    listed = given.split(",") if isinstance(given, str) else given
+    """The distinct words of a list, or of one text with commas."""
+    listed = given.split(",") if isinstance(given, str) else () if given is None else given
     return tuple(dict.fromkeys(word.strip() for word in listed if word.strip()))
+
+
+def takes_sources(function: Documented) -> Documented:
+    """Adds the source options to the docstring of a function that takes them as keywords."""
+    lines = [f"    {option.name}: {option.metadata['help']}" for option in fields(Sources)]
+    heading = "Source options (a table is a path, a data frame or a series; give several as a list):"
+    function.__doc__ = "\n".join([cleandoc(function.__doc__ or ""), "", heading, *lines])
+    return function

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuseloc.connectors import builtin
 from fuseloc.connectors.external import tool_named
+from fuseloc.connectors.registry import BUILT_IN
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.location_names import place_named
 from fuseloc.data.locations import Scheme
@@ -65,7 +65,7 @@ class Pool:
 
 
 def _known_name(column: str) -> str | None:
-    own = {plain(name): name for name in (*builtin.NAMES, "sequence")}
+    own = {plain(name): name for name in BUILT_IN}
     return own.get(plain(column)) or tool_named(column)
 
 

@@ -1,24 +1,24 @@
 """Each method's predictions for proteins that it did not learn from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fuseloc.connectors.builtin import Material, make_predictor
+from fuseloc.connectors.builtin import Material
+from fuseloc.connectors.registry import make_predictor
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.known import Known
-from fuseloc.ensemble.folds import cluster_folds
+from fuseloc.ensemble.folds import out_of_fold
 from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.localizer import Localizer
 from fuseloc.ensemble.model.published import WITH_BOUNDARY, Observers, infer, node_scores, term_scores
-from fuseloc.ensemble.training import fused_from_scratch
 from fuseloc.evaluation.splits import Split
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.published.training_sets import term_labels
 
-_INNER_FOLDS = 5
 Scores = NDArray[np.float64]  # tested protein by component; NaN is no call
 
 
@@ -32,44 +32,36 @@ class HeldOut:
 
     def _rounds(self, task: str, predict: Callable[[Known, NDArray[np.bool_]], NDArray]) -> NDArray[np.float64]:
         """Gathers what `predict` says of each round's proteins. No other code here sees a label."""
-        rounds, parts = self.split.rounds, []
-        numbers = np.unique(rounds[self.split.tested])
-        for done, number in enumerate(numbers):
-            self.material.progress(task, done, len(numbers))
-            parts.append(predict(self.split.training.without(rounds == number), rounds == number))
-        self.material.progress(task, len(numbers), len(numbers))
-        gathered = np.empty((self.split.tested.sum(), parts[0].shape[1]))
-        gathered[np.argsort(rounds[self.split.tested], kind="stable")] = np.vstack(parts)
-        return gathered
-
-    def _inner_folds(self, training: Known) -> NDArray[np.intp]:
-        return cluster_folds(self.split.clusters, self.inputs.proteins, _INNER_FOLDS, training.labelled)
+        training = self.split.training
+        return out_of_fold(
+            lambda test: predict(training.without(test), test), self.split.rounds, task, self.material.runtime
+        )
 
     def published(self, methods: Sequence[str], features: str, table: pd.DataFrame) -> dict[str, Scores]:
         """One kernel and one set of SVMs a round serve all these methods. `table` has the features."""
-        inputs, wide, jobs = self.inputs, self.with_boundary, self.material.jobs
+        inputs, wide, runtime = self.inputs, self.with_boundary, self.material.runtime
         scores = node_scores(features, inputs.external, wide, inputs.proteins, inputs.ontology)
 
         def observe(training: Known, test: NDArray[np.bool_]) -> NDArray:
-            observers = Observers.fit(wide, inputs, training, table, scores, jobs, self.material.progress)
-            return observers.odds(table[test], {name: values[test] for name, values in scores.items()}, jobs)
+            observers = Observers.fit(wide, inputs, training, table, scores, runtime)
+            return observers.odds(table[test], {name: values[test] for name, values in scores.items()}, runtime)
 
         odds = self._rounds(f"Folds of the SVMs on {features}", observe)
         components = [wide.column[node] for node in self.graph.nodes]
         return {
-            method: infer(method, wide, odds, jobs).probabilities[:, components]
+            method: infer(method, wide, odds, runtime).probabilities[:, components]
             if method == WITH_BOUNDARY
-            else infer(method, self.graph, odds[:, components], jobs).probabilities
+            else infer(method, self.graph, odds[:, components], runtime).probabilities
             for method in methods
         }
 
-    def fused(self) -> Scores:
-        def predict(training: Known, test: NDArray[np.bool_]) -> NDArray:
-            return fused_from_scratch(self.inputs, self.material, self.graph, training, self._inner_folds(training))[
-                test
-            ]
-
-        return self._rounds("Folds of fused", predict)
+    def fused(self, localizer: Localizer) -> Scores:
+        """`localizer` trains from scratch."""
+        inputs, split = replace(self.inputs, known=self.split.training), self.split
+        folds = localizer.held_out(inputs, split.rounds, split.clusters)
+        table = pd.concat(pd.DataFrame(f.probabilities, f.inputs.proteins.ids, f.graph.nodes) for f in folds)
+        tested = pd.Index(inputs.proteins.ids)[split.tested]
+        return table.reindex(index=tested, columns=self.graph.nodes, fill_value=0).to_numpy()
 
     def homology(self) -> Scores:
         inputs, predictor = self.inputs, make_predictor("homology", self.material)

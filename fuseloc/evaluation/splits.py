@@ -14,14 +14,11 @@ from fuseloc.data.known import Known
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.readers.tables import plain, read_rows, read_table
 from fuseloc.data.storage.files import FilePath
-from fuseloc.ensemble.arranged import usable_known
-from fuseloc.ensemble.folds import cluster_folds, homology_clusters
+from fuseloc.ensemble.folds import FOLDS, UNTESTED, cluster_folds, homology_clusters
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.errors import FuselocError, InputError, some
 
 log = logging.getLogger(__name__)
-DEFAULT_FOLDS = 5
-UNTESTED = -1
 _ID_COLUMNS = ("id", "protein", "proteinid", "accession", "orf")
 
 
@@ -90,7 +87,7 @@ def _numbered(groups: pd.Series, material: Material) -> NDArray[np.intp]:
 def _by_date(
     inputs: Inputs, date: datetime.date, truth: Known, clusters: NDArray[np.intp], material: Material
 ) -> Split:
-    training = usable_known(inputs, date).without(clusters == UNTESTED)
+    training = inputs.usable_known(date).without(clusters == UNTESTED)
     # A twin of a known sequence is known too, and so is a protein with a label that has no date.
     undated = np.array([any(not fact.date for fact in facts) for facts in inputs.facts])
     seen = np.isin(material.distinct.of, material.distinct.of[training.labelled | undated])
@@ -112,7 +109,7 @@ def make_split(
 
     A file's own folds are kept, and merged if `folds` asks for fewer.
     """
-    proteins, known = inputs.proteins, usable_known(inputs)
+    proteins, known = inputs.proteins, inputs.usable_known()
     if clusters is None:
         given, source = pd.DataFrame(), "homology cluster"
         groups = homology_clusters(material.hits, proteins)
@@ -129,7 +126,7 @@ def make_split(
         rounds, source = _numbered(given["fold"], material), "the given folds"
         rounds = rounds % folds if folds else rounds
     else:
-        rounds = cluster_folds(groups, proteins, folds or DEFAULT_FOLDS, known.labelled)
+        rounds = cluster_folds(groups, proteins, folds or FOLDS, known.labelled)
     rounds = np.where(known.labelled, rounds, UNTESTED)
     count = len(np.unique(rounds[known.labelled]))
     if count < 2:

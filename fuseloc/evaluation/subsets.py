@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fuseloc.ensemble.schemes import CallClassifier
 from fuseloc.ensemble.schemes.statistics import Hits
 from fuseloc.evaluation.calls import Pool
-from fuseloc.runtime import Progress
+from fuseloc.runtime import Runtime
 from fuseloc.selection.calls import Calls, Codes, Subset
 from fuseloc.selection.search import Worth, eliminate
 
@@ -49,15 +49,15 @@ def _judge_piece(scheme: CallClassifier, pool: Pool, subsets: Sequence[Subset]) 
     return [(called == pool.truth, fitted) for called, fitted in verdicts]
 
 
-def judge(scheme: CallClassifier, pool: Pool, subsets: Sequence[Subset], jobs: int, progress: Progress) -> Judged:
+def judge(scheme: CallClassifier, pool: Pool, subsets: Sequence[Subset], runtime: Runtime) -> Judged:
     effort = pool.fold_count * len(subsets) * scheme.effort(pool.calls.of(subsets[len(subsets) // 2]))
     pieces = (subsets[start : start + _PIECE] for start in range(0, len(subsets), _PIECE))
     verdicts: list[tuple[Hits, NDArray]] = []
     with parallel_config("loky", inner_max_num_threads=1):
-        parallel = Parallel(jobs if effort > _WORTH_PROCESSES else 1, return_as="generator")
+        parallel = Parallel(runtime.jobs if effort > _WORTH_PROCESSES else 1, return_as="generator")
         for piece in parallel(delayed(_judge_piece)(scheme, pool, piece) for piece in pieces):
             verdicts += piece
-            progress("Judging subsets", len(verdicts), len(subsets))
+            runtime.progress("Judging subsets", len(verdicts), len(subsets))
     hits, fitted = zip(*verdicts, strict=True)
     return Judged({subset: row for row, subset in enumerate(subsets)}, np.array(hits), np.array(fitted), pool.folds)
 

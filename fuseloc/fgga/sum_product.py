@@ -14,12 +14,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.special import log_expit
 
 from fuseloc.compiled import compiled
 from fuseloc.fgga.graph import TermGraph
+from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
 MAX_SWEEPS = 50
@@ -142,7 +142,7 @@ def sum_product(
     *,
     sweeps: int = MAX_SWEEPS,
     tolerance: float = 1e-4,
-    jobs: int = 1,
+    runtime: Runtime = SERIAL,
 ) -> Beliefs:
     """Each term's probability, for each protein. Both inputs are log odds, protein by term.
 
@@ -175,7 +175,7 @@ def sum_product(
             converged[row] = _solve(structure, unary[row], if_true[row], if_false[row], sweeps, tolerance, out[row])
 
     starts = range(0, shape[0], _PROTEINS_PER_TASK)
-    Parallel(jobs, backend="threading")(delayed(solve)(slice(s, s + _PROTEINS_PER_TASK)) for s in starts)
+    list(runtime.map(solve, [slice(start, start + _PROTEINS_PER_TASK) for start in starts]))
     if unsettled := int((~beliefs.converged).sum()):
         log.warning("Sum-product did not converge for %d proteins; they have its best consistent answer.", unsettled)
     return beliefs

@@ -7,14 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from fuseloc import __version__
 from fuseloc.data.readers.tables import write_table
-from fuseloc.data.storage.files import FilePath, checksum
+from fuseloc.data.storage.files import FilePath
+from fuseloc.ensemble.run_record import run_record
 
 
 def write_record(path: Path, run: Mapping[str, Any], inputs: Iterable[FilePath | None]) -> None:
-    read = [{"path": str(file), "sha256": checksum(file)} for file in inputs if file and Path(file).is_file()]
-    record = json.dumps({"fuseloc": __version__, "inputs": read, **run}, indent=2)
+    record = json.dumps(run_record(inputs) | dict(run), indent=2)
     path.write_text(record + "\n", encoding="utf-8")
 
 

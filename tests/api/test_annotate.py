@@ -11,10 +11,10 @@ from Bio.UniProt.GOA import gafiterator
 from pandas.testing import assert_frame_equal
 
 from fuseloc import FuselocError, annotate, read_fasta, save_annotation
-from fuseloc.api import annotate as annotate_module
 from fuseloc.api.annotate import annotate_in_pieces
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology.obo import format_obo, load_ontology
+from fuseloc.ensemble import batches
 from tests.support import EXAMPLES, FIXTURES, SHARED, fuseloc, needs_shared
 
 EXAMPLE = EXAMPLES / "proteins.fasta"
@@ -115,7 +115,7 @@ def test_a_protein_does_not_depend_on_the_others_the_jobs_or_the_cache(example, 
 
 
 def test_pieces_are_written_as_one_run_would_be(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(annotate_module, "PIECE", 10)
+    monkeypatch.setattr(batches, "BATCH", 10)
     pieces = list(annotate_in_pieces(EXAMPLE))
     assert [len(piece.locations) for piece in pieces] == [10, 10, 3]
     save_annotation(pieces, tmp_path)

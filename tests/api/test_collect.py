@@ -1,15 +1,12 @@
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import fuseloc
-from fuseloc.connectors.builtin import NAMES
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.readers.call_table import read_call_table
-from fuseloc.ensemble import collect as collecting
 from fuseloc.errors import FuselocError
 from fuseloc.report.calls import save_calls
 from tests import support
@@ -22,7 +19,7 @@ TRUTH = np.array(list(LOCATIONS))[WORLD.classes]
 KNOWN = pd.DataFrame({"id": IDS, "location": TRUTH})
 NETWORK = pd.DataFrame(IDS[np.array(WORLD.network.nonzero()).T])
 TOOL = Evidence("mytool", pd.DataFrame(WORLD.labels * 0.7 + 0.1, IDS, list(LOCATIONS.values())).iloc[1:])
-TRAINABLE = [name for name in NAMES if name != "embedding"]
+TRAINABLE = [name for name in TRAINABLE if name != "embedding"]
 
 
 def collect(proteins=WORLD.proteins, **options):
@@ -90,25 +87,27 @@ def test_without_known_locations_there_is_no_truth():
     assert list(found.columns) == ["id", "fold", "mytool"]
 
 
-def test_the_language_model_is_loaded_only_if_wanted(monkeypatch):
-    loads = []
-    model = SimpleNamespace(
-        embedder=SimpleNamespace(embed=lambda *_: WORLD.vectors),
-        sequence_evidence=lambda *_: Evidence("sequence", TOOL.scores),
-    )
-    monkeypatch.setattr(collecting, "load_model", lambda *_: loads.append(1) or model)
+def test_the_language_model_runs_only_if_wanted(tmp_path, monkeypatch):
+    monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path))
     collect()
-    assert not loads
-    found = collect(predictors=None)
-    assert list(found.columns[3:9]) == ["sequence", *(name for name in NAMES if "netloc" not in name)]
-    assert (found["embedding"] == TRUTH).mean() > 0.8 and len(loads) == 1
+    assert not list(tmp_path.glob("sequence-*"))
+    found = collect(predictors=None, preset="fast")
+    assert list(found.columns[3:9]) == ["sequence", "embedding", "homology", "residue-svm", "pair-svm", "gapped-svm"]
+
+
+def test_sequence_is_the_predictor_that_annotate_has():
+    options = {"organism": "yeast", "preset": "fast", "predictors": "sequence"}
+    collected = fuseloc.collect(WORLD.proteins, **options)
+    annotated = fuseloc.annotate(WORLD.proteins, **options).locations
+    assert collected["sequence:Nucleus"].tolist() == annotated["Nucleus"].tolist()
+    assert collected["sequence"].tolist() == annotated["location"].tolist()
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"predictors": "netloc"}, "netloc needs --network"),
-        ({"known": None}, "residue-svm needs --known"),
+        ({"predictors": "netloc"}, "netloc, which needs --network"),
+        ({"known": None}, "residue-svm, which needs --known"),
         ({"known": None, "predictions": TOOL, "predictors": "mytool", "nonredundant": True}, "--nonredundant"),
         ({"exclude": pd.Series(IDS)}, "exactly one known location"),
         ({"predictions": Evidence("Truth", TOOL.scores), "predictors": "truth"}, "cannot be called 'Truth'"),

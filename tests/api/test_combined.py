@@ -10,7 +10,8 @@ from pandas.testing import assert_frame_equal
 from fuseloc import FuselocError, annotate, read_fasta, save_annotation, save_model, train
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.proteins import Proteins, accession
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
+from fuseloc.ensemble.sources import Sources
 from tests.support import EXAMPLES, fuseloc
 
 SAMPLE, KNOWN = EXAMPLES / "proteome-sample.fasta.gz", EXAMPLES / "known.tsv"

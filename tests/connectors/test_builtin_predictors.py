@@ -4,17 +4,19 @@ import pytest
 from scipy.linalg import expm
 from scipy.sparse import csr_array
 
-from fuseloc.connectors.builtin import NAMES, NEED_NETWORK, Material, make_predictor, netloc
+from fuseloc.connectors.builtin import Material, netloc
 from fuseloc.connectors.builtin.diffusion import diffuse
+from fuseloc.connectors.registry import BUILT_IN, TRAINABLE, make_predictor
 from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.errors import FuselocError
 from tests.made_up_proteome import LOCATIONS, made_up_proteome
 
 PLACES = list(LOCATIONS.values())
+NEED_NETWORK = [name for name in TRAINABLE if BUILT_IN[name].needs_network]
 WORLD = made_up_proteome()
 FOLDS = WORLD.families % 4
 MATERIAL = Material(WORLD.proteins, WORLD.network, WORLD.vectors)
-each_predictor = pytest.mark.parametrize("name", NAMES)
+each_predictor = pytest.mark.parametrize("name", TRAINABLE)
 
 
 def predict(name, labels, material=MATERIAL, folds=FOLDS):
@@ -71,9 +73,9 @@ def test_identical_sequences_do_not_vouch_for_each_other(name):
     assert np.allclose(predict(name, labels, material).scores.loc["p000"], before, rtol=0, atol=2e-5)
 
 
-@pytest.mark.parametrize("name", [*NAMES, "netloc of low rank"])
+@pytest.mark.parametrize("name", [*TRAINABLE, "netloc of low rank"])
 def test_the_order_of_proteins_changes_nothing(name, monkeypatch):
-    if name not in NAMES:
+    if name not in TRAINABLE:
         name = "netloc"
         monkeypatch.setattr(netloc, "_RANK", 20)
 

@@ -12,6 +12,7 @@ from fuseloc.connectors.external.tool import all_tools
 from fuseloc.data.organisms import ANY_EUKARYOTE, ORGANISMS
 from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.errors import FuselocError
+from fuseloc.runtime import Runtime
 from tests.localizers import is_right, made_up_proteins
 from tests.support import fuseloc
 
@@ -82,7 +83,7 @@ def test_batches_give_the_right_scores_once(install, name):
     program = install(name, batch_size=1)
     proteins = Proteins([*FEW, Protein("short", "MKV")])
     for jobs in (4, 1):
-        (evidence,), failures = run_tools([f"{name}={program}"], proteins, YEAST, jobs)
+        (evidence,), failures = run_tools([f"{name}={program}"], proteins, YEAST, Runtime(jobs))
         assert is_right(evidence, FEW) and not failures and "shorter than" in evidence.reason("short")
     assert sorted(seen(program)) == sorted(FEW.sequences)
 
@@ -139,7 +140,7 @@ def test_ctrl_c_ends_the_programs_that_still_run(install):
     last = max(range(1, 41), key=proteins.digests.__getitem__)  # so that the quick one's batch comes first
     program = install("wolfpsort", batch_size=1, seconds_per_protein=600)
     with pytest.raises(KeyboardInterrupt):
-        run_tools([f"wolfpsort={program}"], proteins.take([0, last]), YEAST, 2, interrupt)
+        run_tools([f"wolfpsort={program}"], proteins.take([0, last]), YEAST, Runtime(2, interrupt))
     assert is_right(run_tools([f"wolfpsort={program}"], FEW.take([0]), YEAST)[0][0], FEW.take([0]))
     assert seen(program).count(FEW.sequences[0]) == 1
 

@@ -12,7 +12,8 @@ from fuseloc.data.ontology.obo import read_obo
 from fuseloc.data.proteins import accession
 from fuseloc.data.readers.fasta import read_fasta
 from fuseloc.data.readers.tables import read_table
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
+from fuseloc.ensemble.sources import Sources
 from fuseloc.errors import FuselocError, InputError
 from tests.input_files import (
     DATA,

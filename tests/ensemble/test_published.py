@@ -11,15 +11,16 @@ from fuseloc.data.evidence import Evidence
 from fuseloc.data.known import Known
 from fuseloc.data.ontology import Ontology, Term
 from fuseloc.data.ontology.obo import load_ontology
-from fuseloc.ensemble.inputs import Sources, load_inputs
+from fuseloc.ensemble.inputs import load_inputs
 from fuseloc.ensemble.model.published import PublishedModel, term_graph
+from fuseloc.ensemble.sources import Sources
 from fuseloc.errors import FuselocError
 from fuseloc.features.published.physicochemical import PHYSICOCHEMICAL_FEATURES, physicochemical_features
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.published.gaussian import ScoreNodes, SvmNodes
 from fuseloc.fgga.published.screening import Link, composes, screen, with_boundary_terms
 from fuseloc.fgga.published.training_sets import MOST_PER_CLASS, balanced_set, inclusive_labels, term_labels
-from fuseloc.runtime import silent
+from fuseloc.runtime import Runtime
 from tests.published_world import ER, MITOCHONDRIAL_EXPRESSION, MITOCHONDRION, NUCLEOLUS, NUCLEUS, ROOT, World
 from tests.support import SHARED, needs_shared
 
@@ -111,7 +112,7 @@ def test_the_shared_kernel_gives_a_plain_svms_margins_and_noise_is_measured_on_h
     random = np.random.default_rng(0)
     features = random.normal(size=(120, 20)) * np.arange(1, 21) + 3
     labels = np.column_stack([features[:, 0] > np.median(features[:, 0]), np.arange(120) % 2]).astype(float)
-    nodes = SvmNodes.fit(features, labels, [balanced_set("term", column) for column in labels.T], 1, silent)
+    nodes = SvmNodes.fit(features, labels, [balanced_set("term", column) for column in labels.T])
     scaled = StandardScaler().fit_transform(features)
     margins = SVC(gamma=1 / 20).fit(scaled, labels[:, 0]).decision_function(scaled)
     np.testing.assert_allclose(nodes.odds(features)[:, 0], 2 * margins / nodes.variances[0], atol=0.02)
@@ -174,7 +175,7 @@ def test_neither_order_nor_jobs_changes_a_model(inputs, model):
     turned = replace(
         inputs, proteins=inputs.proteins.take(rows), known=inputs.known.take(rows), excluded=inputs.excluded[::-1]
     )
-    np.testing.assert_equal(PublishedModel.fit(turned, min_count=10, jobs=2).to_parts(), model.to_parts())
+    np.testing.assert_equal(PublishedModel.fit(turned, min_count=10, runtime=Runtime(2)).to_parts(), model.to_parts())
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from fuseloc.ensemble.model.files import load_model
 from fuseloc.features.language_model import embedding
 from fuseloc.features.language_model.backbone import Backbone
 from fuseloc.features.language_model.checkpoints import CHECKPOINTS, WEIGHTS_FILE, converted_graph
+from fuseloc.runtime import Runtime
 from tests.support import EXAMPLES, fuseloc
 
 SMALL = "facebook/esm2_t6_8M_UR50D"
@@ -126,8 +127,8 @@ def test_an_interrupted_run_resumes(cold, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        cold.embed(some, jobs=2, progress=interrupt)
-    cold.embed(some, progress=lambda task, done, total: seen.append(done))
+        cold.embed(some, Runtime(2, interrupt))
+    cold.embed(some, Runtime(progress=lambda task, done, total: seen.append(done)))
     assert seen == [16, 32, 40]
 
 
@@ -166,7 +167,7 @@ def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, fresh_
     try:
         with Client(scheduler_file=str(address_file), set_as_default=False, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-            remote = cold.embed(SEQUENCES, progress=kill_one, scheduler=client.scheduler.address)
+            remote = cold.embed(SEQUENCES, Runtime(progress=kill_one, scheduler=client.scheduler.address))
             assert len(client.nthreads()) == 1
     finally:
         for process in cluster:
@@ -178,4 +179,4 @@ def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, fresh_
 
 def test_a_scheduler_that_is_not_there_is_named(cold):
     with pytest.raises(FuselocError, match="no Dask scheduler answers at nonsense://"):
-        cold.embed(SEQUENCES[:1], scheduler="nonsense://127.0.0.1:1")
+        cold.embed(SEQUENCES[:1], Runtime(scheduler="nonsense://127.0.0.1:1"))

@@ -7,6 +7,7 @@ from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.features.homology import similarity
 from fuseloc.features.homology.distinct import Distinct
 from fuseloc.features.homology.similarity import PAIR, Hits, find_hits
+from fuseloc.runtime import Runtime
 from tests.made_up_proteome import made_up_proteome, mutated, random_sequence
 
 
@@ -55,7 +56,7 @@ def test_hits_do_not_depend_on_order_jobs_or_cache(tmp_path, monkeypatch):
     proteins = made_up_proteome().proteins
     first = find_hits(proteins).pairs
     monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path))
-    assert np.array_equal(find_hits(proteins.take(range(len(proteins))[::-1]), jobs=2).pairs, first)
+    assert np.array_equal(find_hits(proteins.take(range(len(proteins))[::-1]), Runtime(2)).pairs, first)
     monkeypatch.setattr(similarity, "_search", None)
     assert np.array_equal(find_hits(proteins).pairs, first)
 

@@ -1,38 +1,28 @@
 from collections import deque
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from fuseloc.cli import method_options, options
 from fuseloc.cli.terminal import EXIT_INCOMPLETE, terminal
+from fuseloc.ensemble.sources import Sources
 
 
+@options.with_sources
 def annotate(
     fastas: Annotated[
         list[Path],
         Argument(metavar="FASTA...", help="Protein FASTA, or - for standard input. Several give a folder each."),
     ],
     output: options.OutputFolder,
-    organism: options.Organism = None,
-    predictions: options.Predictions = None,
-    run: options.Run = None,
-    network: options.Network = None,
-    known: options.KnownFiles = None,
-    ids: options.Ids = None,
-    locations: options.Locations = None,
+    sources: dict[str, Any],
     threshold: Annotated[
         float | None,
         Option(metavar="P", help="Call only what reaches this probability. [default: the model's, and the likeliest]"),
     ] = None,
     preset: options.Preset = "default",
     model: Annotated[Path | None, Option(metavar="FOLDER", help="A model from `fuseloc train`.")] = None,
-    predictors: options.Predictors = None,
-    exclude: options.Exclude = None,
-    ontology: options.Ontology = None,
-    evidence_codes: options.EvidenceCodes = None,
-    columns: options.Columns = None,
-    class_map: options.ClassMap = None,
     prosite: method_options.Prosite = None,
     esm_dir: options.EsmDir = None,
     scheduler: options.Scheduler = None,
@@ -44,14 +34,8 @@ def annotate(
     from fuseloc.cli.folders import result_folders
     from fuseloc.data.readers.fasta import stream_fasta
     from fuseloc.data.storage.outputs import check_output
-    from fuseloc.ensemble.inputs import SourceOptions, Sources
     from fuseloc.report.annotate.folder import FILES, save_annotation, summary
 
-    sources = SourceOptions(
-        predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism, ontology=ontology,
-        locations=locations, exclude=exclude, predictors=predictors, columns=columns, class_map=class_map,
-        evidence_codes=evidence_codes,
-    )  # fmt: skip
     folders, incomplete = result_folders(fastas, output), False
     for folder in folders:
         check_output(folder, FILES, [*fastas, *Sources(**sources).files])

@@ -1,10 +1,11 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from fuseloc.cli import method_options, options
 from fuseloc.cli.terminal import EXIT_INCOMPLETE, terminal
+from fuseloc.ensemble.sources import Sources
 
 Folds = Annotated[int | None, Option("--folds", metavar="N", help="How many folds. [default: 5, or the file's]")]
 Clusters = Annotated[
@@ -21,10 +22,11 @@ KeepApart = Annotated[
 ]
 
 
+@options.with_sources
 def evaluate(
     fasta: options.Fasta,
     output: options.OutputFolder,
-    known: options.KnownFiles = None,
+    sources: dict[str, Any],
     method: method_options.Methods = None,
     features: method_options.FeatureSets = None,
     prosite: method_options.Prosite = None,
@@ -33,42 +35,26 @@ def evaluate(
     clusters: Clusters = None,
     split_date: SplitDate = None,
     threshold: Threshold = 0.5,
-    predictions: options.Predictions = None,
     keep_apart: KeepApart = False,
-    columns: options.Columns = None,
-    class_map: options.ClassMap = None,
-    run: options.Run = None,
-    network: options.Network = None,
-    evidence_codes: options.EvidenceCodes = None,
-    ids: options.Ids = None,
-    organism: options.Organism = None,
-    ontology: options.Ontology = None,
-    locations: options.Locations = None,
-    exclude: options.Exclude = None,
-    predictors: options.Predictors = None,
     preset: options.Preset = "default",
     esm_dir: options.EsmDir = None,
+    scheduler: options.Scheduler = None,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Cross-validate methods and predictors against known locations."""
     import fuseloc
     from fuseloc.data.storage.outputs import check_output
-    from fuseloc.ensemble.sources import SourceOptions, Sources
     from fuseloc.report.evaluation import FILES, HEADLINES, recommendation, save_evaluation
 
-    sources = SourceOptions(
-        predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism,
-        ontology=ontology, locations=locations, exclude=exclude, predictors=predictors, columns=columns,
-        class_map=class_map, evidence_codes=evidence_codes,
-    )  # fmt: skip
     files = [fasta, *Sources(**sources).files, *filter(None, (prosite, clusters))]
     with terminal(quiet) as progress:
         check_output(output, FILES, files)
         evaluation = fuseloc.evaluate(
             fasta, methods=method, features=features, prosite=prosite, min_count=min_count, folds=folds,
             clusters=clusters, split_date=split_date, threshold=threshold, keep_apart=keep_apart, preset=preset,
-            esm_dir=esm_dir, jobs=jobs, progress=progress, **sources,
+            esm_dir=esm_dir, jobs=jobs, progress=progress,
+            scheduler=scheduler, **sources,
         )  # fmt: skip
         save_evaluation(evaluation, output, files)
     if not quiet:

@@ -1,21 +1,17 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from fuseloc.cli import method_options, options
 from fuseloc.cli.terminal import terminal
+from fuseloc.ensemble.sources import Sources
 
 
+@options.with_sources
 def train(
     fasta: options.Fasta,
     output: options.OutputFolder,
-    known: options.KnownFiles = None,
-    organism: options.Organism = None,
-    predictions: options.Predictions = None,
-    run: options.Run = None,
-    network: options.Network = None,
-    ids: options.Ids = None,
-    locations: options.Locations = None,
+    sources: dict[str, Any],
     method: method_options.Method = "fused",
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Train the sequence heads too, and keep no shipped weight.")
@@ -24,28 +20,16 @@ def train(
     min_count: method_options.MinCount = 50,
     prosite: method_options.Prosite = None,
     preset: options.Preset = "default",
-    predictors: options.Predictors = None,
-    exclude: options.Exclude = None,
-    ontology: options.Ontology = None,
-    evidence_codes: options.EvidenceCodes = None,
-    columns: options.Columns = None,
-    class_map: options.ClassMap = None,
     esm_dir: options.EsmDir = None,
     scheduler: options.Scheduler = None,
     jobs: options.Jobs = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Learn from your annotations, and save a model for `annotate --model`."""
-    from fuseloc.api.train import train as train_model
+    from fuseloc.api.annotate import train as train_model
     from fuseloc.data.storage.outputs import check_output
-    from fuseloc.ensemble.inputs import SourceOptions, Sources
     from fuseloc.ensemble.model.files import MODEL_FILES, save_model
 
-    sources = SourceOptions(
-        predictions=predictions, run=run, network=network, known=known, ids=ids, organism=organism, ontology=ontology,
-        locations=locations, exclude=exclude, predictors=predictors, columns=columns, class_map=class_map,
-        evidence_codes=evidence_codes,
-    )  # fmt: skip
     check_output(output, MODEL_FILES, [fasta, *Sources(**sources).files])
     with terminal(quiet) as progress:
         model = train_model(

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from fuseloc.compiled import compiled
 from fuseloc.data.known import Labels
-from fuseloc.runtime import Progress, silent
+from fuseloc.runtime import SERIAL, Runtime
 
 Floats = NDArray[np.float32]
 Loss = Callable[[Floats, Floats], tuple[float, Floats]]  # log odds and labels, a column each, to loss and gradient
@@ -110,17 +109,15 @@ class FoldHeads:
         loss: Loss,
         start: NDArray,
         recipe: Recipe,
-        jobs: int = 1,
-        progress: Progress = silent,
+        runtime: Runtime = SERIAL,
     ) -> "FoldHeads":
         """`folds` counts from 0, and `start` has each output's log odds before anything is seen."""
         vectors, count = vectors.astype(np.float32), int(folds.max()) + 1
-        tasks = (delayed(_train)(vectors[folds != k], labels[folds != k], loss, start, recipe, k) for k in range(count))
-        heads = []
-        for head in Parallel(jobs, backend="threading", return_as="generator")(tasks):
-            heads.append(head)
-            progress("Training the sequence heads", len(heads), count)
-        return cls(heads)
+
+        def without(fold: int) -> Perceptron:
+            return _train(vectors[folds != fold], labels[folds != fold], loss, start, recipe, fold)
+
+        return cls(list(runtime.map(without, range(count), "Training the sequence heads")))
 
     def predict(self, vectors: NDArray, folds: NDArray[np.int64]) -> NDArray[np.float64]:
         """Log odds from each protein's own head, or the mean of all heads where its fold is `NO_FOLD`."""

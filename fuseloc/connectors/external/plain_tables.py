@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fuseloc.connectors import builtin
 from fuseloc.connectors.external.answers import HIGHEST_SCORE, NO_CALL_MADE, Answer, by_place, evidence_from
 from fuseloc.connectors.external.class_names import NO_CALL, ClassNames
 from fuseloc.connectors.external.tool import all_tools, tool_named
+from fuseloc.connectors.registry import BUILT_IN, NETLOC_PREDICTED
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.location_names import GO_ID
 from fuseloc.data.locations import SCHEMES
@@ -213,5 +213,5 @@ def _numeric(cells: pd.Series) -> bool:
 def _predictor_name(column: str) -> str:
     """One that a run cannot confuse with a predictor that it computes itself, or with a column of its results."""
     name = tool_named(column) or re.sub(r"[^\w.+]+", "-", column.lower()).strip("-")
-    taken = (*builtin.NAMES, "sequence", "netloc-predicted", "id", "location", "target", "protein", "truth", "fold")
+    taken = (*BUILT_IN, NETLOC_PREDICTED, "id", "location", "target", "protein", "truth", "fold")
     return f"imported-{name}" if name in taken else name

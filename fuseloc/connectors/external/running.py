@@ -23,7 +23,7 @@ from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.cache import ResultCache
 from fuseloc.data.storage.files import checksum
 from fuseloc.errors import FuselocError, InputError
-from fuseloc.runtime import Progress, silent
+from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
 _ANSWER_FORMAT = 1  # raise it when a reader's scores change, so that cached ones are not used
@@ -45,13 +45,13 @@ def check_tools(names: Iterable[str], organism: Organism) -> None:
 
 
 def run_tools(
-    names: Iterable[str], proteins: Proteins, organism: Organism, jobs: int = 1, progress: Progress = silent
+    names: Iterable[str], proteins: Proteins, organism: Organism, runtime: Runtime = SERIAL
 ) -> tuple[list[Evidence], dict[str, str]]:
     """The evidence of the tools that answered, and what is missing from each that failed, in part or whole."""
     found, failures = [], {}
     for choice in _choices(names, organism):
         run = _Run(choice, organism.kingdom or "" if choice.runner.needs_kingdom else "", proteins)
-        run.complete(jobs, progress)
+        run.complete(runtime)
         if len((evidence := run.evidence()).scores):
             found.append(evidence)
         if failure := run.failure():
@@ -77,7 +77,7 @@ class _Run:
         self.refused: dict[bytes, str] = {}
         self.stop, self.why_down = Event(), ""
 
-    def complete(self, jobs: int, progress: Progress) -> None:
+    def complete(self, runtime: Runtime) -> None:
         keys = [key for key in self.sequences if key not in self.answers]
         if not keys:
             return
@@ -86,13 +86,13 @@ class _Run:
         ]
         work = partial(self._batch, self._connect(len(keys)))
         done, total = len(self.answers), len(self.sequences)
-        progress(self.tool.title, done, total)
-        with ThreadPoolExecutor(jobs) as pool:
+        runtime.progress(self.tool.title, done, total)
+        with ThreadPoolExecutor(runtime.jobs) as pool:
             spread = isinstance(self.runner, LocalProgram) and self.runner.parallel
             try:
                 for batch, _ in zip(batches, pool.map(work, batches) if spread else map(work, batches), strict=True):
                     done += len(batch)
-                    progress(self.tool.title, done, total)
+                    runtime.progress(self.tool.title, done, total)
             finally:
                 self.stop.set()  # after Ctrl-C, this ends the programs that still run
 

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,20 +14,23 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuseloc import __version__
-from fuseloc.connectors import builtin
 from fuseloc.connectors.builtin.sequence import FoldHeads, Perceptron
+from fuseloc.connectors.registry import TRAINABLE
 from fuseloc.data.known import Known
 from fuseloc.data.limits import MAX_UNPACKED_BYTES
 from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.data.storage.files import FilePath, checksum
 from fuseloc.data.storage.outputs import output_folder
-from fuseloc.ensemble.model.fused import Model, References
+from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.model.fused import Model, TrainingProteins
+from fuseloc.ensemble.result import Prediction
 from fuseloc.errors import FuselocError, InputError
 from fuseloc.features.homology.relatives import Relatives
 from fuseloc.features.language_model.backbone import POOLING, Backbone
 from fuseloc.features.language_model.checkpoints import CHECKPOINTS
 from fuseloc.features.language_model.embedding import Embedder
 from fuseloc.fgga.graph import TermGraph
+from fuseloc.runtime import Runtime
 
 if TYPE_CHECKING:
     from fuseloc.ensemble.model.published import PublishedModel
@@ -44,6 +48,13 @@ class Published:
 
     model: "PublishedModel"
     embedder: Embedder | None
+
+    def predict(self, inputs: Inputs, prosite: FilePath | None, runtime: Runtime) -> Prediction:
+        proteins, graph = inputs.proteins, self.model.graph
+        vectors = self.embedder.embed(proteins.sequences, runtime) if self.embedder else None
+        beliefs = self.model.predict(proteins, inputs.external, inputs.ontology, vectors, prosite, runtime)
+        beliefs.probabilities[:, graph.lineage[:, graph.columns_among(inputs.organism.absent)].any(axis=1)] = 0
+        return Prediction(inputs, graph, *beliefs)
 
 
 def _prefixed(prefix: str, arrays: Mapping[str, NDArray]) -> Arrays:
@@ -89,30 +100,30 @@ def _fused_parts(model: Model) -> tuple[dict[str, Any], Arrays]:
         "parents": model.graph.parents,
         "weights": weights,
     }
-    if references := model.references:
-        known = references.known
+    if training := model.training_proteins:
+        known = training.known
         scopes = sorted({tuple(sorted(scope)) for scope in known.scopes})
-        rows_of = zip(references.proteins, known.places, known.scopes, references.folds.tolist(), strict=True)
+        rows_of = zip(training.proteins, known.places, known.scopes, training.folds.tolist(), strict=True)
         meta["references"] = {
-            "predictors": references.predictors,
+            "predictors": training.predictors,
             "scopes": scopes,
             "proteins": [
                 [protein.id, protein.sequence, sorted(places), scopes.index(tuple(sorted(scope))), fold]
                 for protein, places, scope, fold in rows_of
             ],
         }
-        if references.vectors is not None:
-            arrays["reference_vectors"] = references.vectors.astype(np.float16)
+        if training.vectors is not None:
+            arrays["reference_vectors"] = training.vectors.astype(np.float16)
     return meta, arrays
 
 
-def _references(meta: dict[str, Any], vectors: NDArray | None, width: int) -> References:
+def _training_proteins(meta: dict[str, Any], vectors: NDArray | None, width: int) -> TrainingProteins:
     ids, sequences, places, scopes, folds = zip(*meta["proteins"], strict=True)
-    if not set(meta["predictors"]) <= set(builtin.NAMES) or not "".join(sequences).encode().isalpha():
+    if not set(meta["predictors"]) <= set(TRAINABLE) or not "".join(sequences).encode().isalpha():
         raise ValueError("its known proteins or their predictors are not valid")
     if vectors is not None and vectors.shape != (len(ids), width):
         raise ValueError("its known proteins' vectors have the wrong shape")
-    return References(
+    return TrainingProteins(
         Proteins([Protein(str(name), sequence) for name, sequence in zip(ids, sequences, strict=True)]),
         Known([frozenset(map(str, own)) for own in places], [frozenset(meta["scopes"][scope]) for scope in scopes]),
         np.array(folds, np.int64),
@@ -142,7 +153,7 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
         {place: float(threshold) for place, threshold in meta["thresholds"].items()},
         tuple(terms[count:]),
         bool(meta["reads_sequence"]),
-        _references(meta["references"], vectors, embedder.width) if "references" in meta else None,
+        _training_proteins(meta["references"], vectors, embedder.width) if "references" in meta else None,
         dict(meta["about"]),
     )
     # One protein through it shows that the arrays fit together.
@@ -190,6 +201,11 @@ def _read(folder: Path) -> Model | Published:
     return Published(published, _embedder(meta["backbone"], arrays) if published.needs_embeddings else None)
 
 
+def model_files(model: object) -> list[Path]:
+    """The files of a model that is given as a folder."""
+    return [Path(model) / name for name in MODEL_FILES] if isinstance(model, str | PathLike) else []
+
+
 def read_model(folder: FilePath) -> Model | Published:
     """A folder that `train` wrote."""
     folder = Path(folder)
@@ -215,11 +231,11 @@ def _shipped(preset: str) -> Model | Published:
     return read_model(SHIPPED / preset)
 
 
-def load_model(model: FilePath | Model | None = None, preset: str = "default") -> Model:
+def load_model(model: FilePath | Model | Published | None = None, preset: str = "default") -> Model:
     """A model of the fused method: the one given, the one in a folder, or the preset's."""
     if preset.lower() not in PRESETS:
         raise FuselocError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
-    loaded = model if isinstance(model, Model) else read_model(model) if model else _shipped(preset.lower())
+    loaded = model if isinstance(model, Model | Published) else read_model(model) if model else _shipped(preset.lower())
     if not isinstance(loaded, Model):
         raise InputError(str(model), "is a model of a published method, which only annotate can use")
     return loaded

@@ -5,24 +5,22 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from fuseloc.connectors.builtin.sequence import FoldHeads
-from fuseloc.data.evidence import Evidence
 from fuseloc.data.known import Known
 from fuseloc.data.organisms import ANY_EUKARYOTE, Organism
 from fuseloc.data.proteins import Proteins
 from fuseloc.features.homology.relatives import Relatives
 from fuseloc.features.language_model.embedding import Embedder
-from fuseloc.fgga.fused.factors import ROOT_ODDS, Weights, products
-from fuseloc.fgga.fused.observed import SEQUENCE
+from fuseloc.fgga.fused.factors import ROOT_ODDS, Weights
 from fuseloc.fgga.graph import TermGraph
 
+FUSED = "fused"
 _NEAREST = {"fungi": "yeast", "animal": "human"}
 
 
-class References(NamedTuple):
+class TrainingProteins(NamedTuple):
     """The known proteins that a user's model was trained on, from which homology and the probe predict."""
 
     proteins: Proteins
@@ -43,7 +41,7 @@ class Model:
     thresholds: Mapping[str, float] = field(default_factory=dict)  # by place
     added_terms: tuple[str, ...] = ()  # terms that have weights, though the heads do not predict them
     reads_sequence: bool = True  # whether the weights were fitted with the heads among the sources
-    references: References | None = None
+    training_proteins: TrainingProteins | None = None
     about: Mapping[str, Any] = field(default_factory=dict)
 
     def sequence_odds(self, proteins: Proteins, embeddings: NDArray) -> NDArray[np.float64]:
@@ -51,12 +49,6 @@ class Model:
         odds = self.heads.predict(embeddings, self.relatives.folds(proteins.sequences)).T.copy()
         odds[0] = ROOT_ODDS
         return odds
-
-    def sequence_evidence(self, proteins: Proteins, embeddings: NDArray) -> Evidence:
-        probabilities = products(self.graph, self.sequence_odds(proteins, embeddings))
-        scores = pd.DataFrame(probabilities, proteins.ids, list(self.graph.nodes))
-        reasons = {protein.id: protein.note for protein in proteins if not protein.sequence}
-        return Evidence(SEQUENCE, scores.drop(index=list(reasons)), reasons=reasons)
 
     def weights_for(self, organism: Organism, source: str) -> Weights | None:
         """A source's weights from the organism itself, or else from the nearest one that has any."""

@@ -15,7 +15,6 @@ from fuseloc.data.known import Known
 from fuseloc.data.ontology import Ontology
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.files import FilePath
-from fuseloc.ensemble.arranged import canonical_order, usable_known
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.errors import FuselocError, some
 from fuseloc.features.published.characterization import (
@@ -30,7 +29,7 @@ from fuseloc.fgga.published.gaussian import ScoreNodes, SvmNodes
 from fuseloc.fgga.published.screening import Link, with_boundary_terms
 from fuseloc.fgga.published.training_sets import balanced_set, inclusive_labels
 from fuseloc.fgga.sum_product import Beliefs, sum_product
-from fuseloc.runtime import Progress, silent
+from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
 WITH_BOUNDARY = "fgga-cc+"
@@ -60,10 +59,10 @@ def term_graph(known: Known, ontology: Ontology, min_count: int, boundary: bool)
     return graph, deleted
 
 
-def infer(method: str, graph: TermGraph, odds: NDArray, jobs: int = 1) -> Beliefs:
+def infer(method: str, graph: TermGraph, odds: NDArray, runtime: Runtime = SERIAL) -> Beliefs:
     """What a method makes of the observed nodes. Only `flat` can put a term above its parent."""
     if method.startswith("fgga"):
-        return sum_product(graph, odds, jobs=jobs)
+        return sum_product(graph, odds, runtime=runtime)
     flat = expit(odds)
     return Beliefs(flat if method == "flat" else graph.raised(flat), np.ones(len(odds), dtype=bool))
 
@@ -88,21 +87,20 @@ class Observers:
         known: Known,
         table: pd.DataFrame,
         scores: Mapping[str, NDArray],
-        jobs: int,
-        progress: Progress,
+        runtime: Runtime,
     ) -> "Observers":
         """`table` has the features, and `scores` each predictor's `term_scores`."""
-        rows = canonical_order(inputs.proteins)
+        rows = inputs.proteins.canonical_order
         labels = inclusive_labels(graph, known, inputs.ontology)[rows]
         sets = [balanced_set(node, labels[:, term]) for term, node in enumerate(graph.nodes)]
         return cls(
-            SvmNodes.fit(table.to_numpy()[rows], labels, sets, jobs, progress),
+            SvmNodes.fit(table.to_numpy()[rows], labels, sets, runtime),
             {name: ScoreNodes.fit(scores[name][rows], labels) for name in sorted(scores)},
         )
 
-    def odds(self, table: pd.DataFrame, scores: Mapping[str, NDArray], jobs: int) -> NDArray[np.float64]:
+    def odds(self, table: pd.DataFrame, scores: Mapping[str, NDArray], runtime: Runtime) -> NDArray[np.float64]:
         others = (nodes.odds(scores[name]) for name, nodes in self.predictors.items() if name in scores)
-        return sum(others, self.svms.odds(table.to_numpy(), jobs))
+        return sum(others, self.svms.odds(table.to_numpy(), runtime))
 
 
 def node_scores(
@@ -126,25 +124,23 @@ class PublishedModel:
     def fit(
         cls,
         inputs: Inputs,
-        *,
         method: str = WITH_BOUNDARY,
         features: str = DEFAULT_FEATURES,
         min_count: int = MIN_POSITIVES,
         prosite: FilePath | None = None,
         embeddings: NDArray | None = None,
-        jobs: int = 1,
-        progress: Progress = silent,
+        runtime: Runtime = SERIAL,
     ) -> "PublishedModel":
         """`embeddings` are needed for the features `language-model` alone."""
         if method not in PUBLISHED_METHODS:
             raise FuselocError(f"there is no method {method!r}; choose from fused, {', '.join(PUBLISHED_METHODS)}")
         if inputs.network is not None:
             log.warning("%s does not use a network; the method fused does.", method)
-        proteins, ontology, known = inputs.proteins, inputs.ontology, usable_known(inputs)
+        proteins, ontology, known = inputs.proteins, inputs.ontology, inputs.usable_known()
         graph, deleted = term_graph(known, ontology, min_count, method == WITH_BOUNDARY)
         table = characterize(features, proteins, inputs.external, prosite, embeddings)
         scores = node_scores(features, inputs.external, graph, proteins, ontology)
-        observers = Observers.fit(graph, inputs, known, table, scores, jobs, progress)
+        observers = Observers.fit(graph, inputs, known, table, scores, runtime)
         summary = {
             "method": method,
             "features": features,
@@ -166,10 +162,9 @@ class PublishedModel:
         proteins: Proteins,
         external: Sequence[Evidence],
         ontology: Ontology,
-        *,
         embeddings: NDArray | None = None,
         prosite: FilePath | None = None,
-        jobs: int = 1,
+        runtime: Runtime = SERIAL,
     ) -> Beliefs:
         """Probabilities, protein by term. A protein that it was trained on is scored as any other."""
         features, learned = self.summary["features"], set(self.summary["predictors"])
@@ -185,8 +180,8 @@ class PublishedModel:
                 f"the ontology lacks the model's {some(unknown, 3)}; give the one that it was trained with"
             )
         table = characterize(features, proteins, external, prosite, embeddings, self.feature_names)
-        odds = self.observers.odds(table, node_scores(features, external, self.graph, proteins, ontology), jobs)
-        return infer(self.summary["method"], self.graph, odds, jobs)
+        odds = self.observers.odds(table, node_scores(features, external, self.graph, proteins, ontology), runtime)
+        return infer(self.summary["method"], self.graph, odds, runtime)
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, NDArray]]:
         """The model as JSON and plain arrays."""

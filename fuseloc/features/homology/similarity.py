@@ -7,7 +7,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 import pyopal
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from fuseloc.data.proteins import Proteins
@@ -15,7 +14,7 @@ from fuseloc.data.storage.cache import ResultCache
 from fuseloc.features.composition import RESIDUES, encode
 from fuseloc.features.homology.distinct import Distinct
 from fuseloc.features.homology.shortlist import Codes, SeedIndex, mask_low_complexity
-from fuseloc.runtime import Progress, silent
+from fuseloc.runtime import SERIAL, Runtime
 
 CLUSTER_IDENTITY, CLUSTER_COVERAGE = 0.3, 0.5
 # `similarity` is the alignment's score over the geometric mean of the two sequences' scores with themselves.
@@ -54,7 +53,7 @@ class Likeness(NamedTuple):
     coverage: float  # the share of a sequence that is aligned, the smaller of the two
 
 
-def find_hits(proteins: Proteins, jobs: int = 1, progress: Progress = silent, sought: int | None = None) -> Hits:
+def find_hits(proteins: Proteins, runtime: Runtime = SERIAL, sought: int | None = None) -> Hits:
     """Searches all proteins, or the first `sought`, against all. The result is cached for the set of sequences."""
     distinct = Distinct(proteins)
     queries = set(distinct.of[:sought].tolist())
@@ -62,7 +61,7 @@ def find_hits(proteins: Proteins, jobs: int = 1, progress: Progress = silent, so
     cache, key = ResultCache("homology", _SETTINGS), hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
     stored = cache.get([key]).get(key)
     if stored is None:
-        stored = _search(distinct.sequences, queries, jobs, progress).tobytes()
+        stored = _search(distinct.sequences, queries, runtime).tobytes()
         cache.put({key: stored})
     return Hits(distinct.digests, np.frombuffer(stored, dtype=PAIR))
 
@@ -85,7 +84,7 @@ def _traced(query: str, targets: pyopal.Database) -> list[Likeness]:
     return found
 
 
-def _search(sequences: Sequence[str], queries: set[int], jobs: int, progress: Progress) -> NDArray:
+def _search(sequences: Sequence[str], queries: set[int], runtime: Runtime) -> NDArray:
     count = len(sequences)
     if count < 2:
         return np.empty(0, dtype=PAIR)
@@ -96,7 +95,7 @@ def _search(sequences: Sequence[str], queries: set[int], jobs: int, progress: Pr
     def candidates(query: int) -> NDArray:
         return index.candidates(query) if query in queries else np.empty(0, dtype=int)
 
-    shortlists = _for_each(candidates, count, "Shortlisting homologues", jobs, progress)
+    shortlists = _for_each(candidates, count, "Shortlisting homologues", runtime)
     partners: list[set[int]] = [set() for _ in sequences]
     for query, shortlist in enumerate(shortlists):
         for target in shortlist.tolist():
@@ -126,16 +125,11 @@ def _search(sequences: Sequence[str], queries: set[int], jobs: int, progress: Pr
             pairs["close"][unsure] = (traced >= (CLUSTER_IDENTITY, CLUSTER_COVERAGE)).all(axis=1)
         return pairs
 
-    return np.concatenate(_for_each(align, count, "Aligning homologues", jobs, progress))
+    return np.concatenate(_for_each(align, count, "Aligning homologues", runtime))
 
 
-def _for_each(work: Callable[[int], NDArray], count: int, task: str, jobs: int, progress: Progress) -> list[NDArray]:
+def _for_each(work: Callable[[int], NDArray], count: int, task: str, runtime: Runtime) -> list[NDArray]:
     def some(start: int) -> list[NDArray]:
         return [work(query) for query in range(start, min(start + _QUERIES_PER_TASK, count))]
 
-    done: list[NDArray] = []
-    tasks = (delayed(some)(start) for start in range(0, count, _QUERIES_PER_TASK))
-    for results in Parallel(jobs, backend="threading", return_as="generator")(tasks):
-        done += results
-        progress(task, len(done), count)
-    return done
+    return [found for part in runtime.map(some, range(0, count, _QUERIES_PER_TASK), task) for found in part]

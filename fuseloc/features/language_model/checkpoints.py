@@ -38,6 +38,12 @@ CHECKPOINTS = {
         12,
         480,
     ),
+    "facebook/esm2_t30_150M_UR50D": Checkpoint(
+        "a695f6045e2e32885fa60af20c13cb35398ce30c",
+        "c3f1da8aea53bddd32c246c86168c23b9fd72341fb9db9a94436f855f5053566",
+        30,
+        640,
+    ),
 }
 
 

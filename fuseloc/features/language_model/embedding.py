@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from fuseloc.data.proteins import digest
 from fuseloc.data.storage.cache import ResultCache
-from fuseloc.data.storage.files import FilePath
 from fuseloc.features.language_model.backbone import Backbone
 from fuseloc.features.language_model.checkpoints import GRAPH_VERSION
 from fuseloc.features.language_model.workers import pooled_vectors
 from fuseloc.features.signals.descriptors import SIGNAL_FEATURES, signal_features
-from fuseloc.runtime import Progress, silent
+from fuseloc.runtime import SERIAL, Runtime
 
 TASK = "Reading sequences"
 _SAVED_EVERY = 128  # proteins; at most this many are lost to an interruption
@@ -86,25 +85,18 @@ class Embedder:
         found = self._cache.get(list(keys.values()))
         return {sequence: np.frombuffer(found[key], "<f2") for sequence, key in keys.items() if key in found}
 
-    def embed(
-        self,
-        sequences: Sequence[str],
-        jobs: int = 1,
-        progress: Progress = silent,
-        esm_dir: FilePath | None = None,
-        scheduler: str | None = None,
-    ) -> NDArray[np.float32]:
+    def embed(self, sequences: Sequence[str], runtime: Runtime = SERIAL) -> NDArray[np.float32]:
         """A vector for each sequence, and zeros for an empty one. Only what is not cached is computed."""
         distinct = list(dict.fromkeys(filter(None, sequences)))
         vectors = self.cached(distinct)
         missing = [sequence for sequence in distinct if sequence not in vectors]
-        pooled = pooled_vectors(self.backbone, missing, jobs, str(esm_dir) if esm_dir else None, scheduler)
+        pooled = pooled_vectors(self.backbone, missing, runtime)
         with closing(pooled):
             for start in range(0, len(missing), _SAVED_EVERY):
-                progress(TASK, len(vectors), len(distinct))
+                runtime.progress(TASK, len(vectors), len(distinct))
                 batch = missing[start : start + _SAVED_EVERY]
                 vectors.update(zip(batch, self.project(batch, np.array(list(islice(pooled, len(batch))))), strict=True))
             deque(pooled, maxlen=0)  # lets joblib see that nothing was abandoned
-        progress(TASK, len(distinct), len(distinct))
+        runtime.progress(TASK, len(distinct), len(distinct))
         vectors[""] = np.zeros(self.width, "<f2")
         return np.array([vectors[sequence] for sequence in sequences], np.float32).reshape(-1, self.width)

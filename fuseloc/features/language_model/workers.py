@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fuseloc.errors import FuselocError
 from fuseloc.features.language_model.backbone import Backbone
+from fuseloc.runtime import Runtime
 
 _PROTEINS_PER_TASK = 8  # few, so that Ctrl-C waits for little
 _CONNECT_SECONDS = 15
@@ -34,18 +35,19 @@ def _cluster(address: str) -> Iterator[None]:
 
 
 def pooled_vectors(
-    backbone: Backbone, sequences: Sequence[str], jobs: int, folder: str | None = None, scheduler: str | None = None
+    backbone: Backbone, sequences: Sequence[str], runtime: Runtime
 ) -> Generator[NDArray[np.float16], None, None]:
     """Each sequence's pooled states, in order, as they become ready."""
     if not sequences:
         return
+    folder = str(runtime.esm_dir) if runtime.esm_dir else None
     with ExitStack() as stack:
-        if scheduler:
-            stack.enter_context(_cluster(scheduler))
+        if runtime.scheduler:
+            stack.enter_context(_cluster(runtime.scheduler))
             parallel = Parallel(-1, return_as="generator", batch_size=1, pre_dispatch=4096)
         else:
             backbone.session(folder)  # a download or its failure happens once, and here
-            parallel = Parallel(jobs, backend="threading", return_as="generator")
+            parallel = Parallel(runtime.jobs, backend="threading", return_as="generator")
         starts = range(0, len(sequences), _PROTEINS_PER_TASK)
         batches = (sequences[start : start + _PROTEINS_PER_TASK] for start in starts)
         for vectors in parallel(delayed(_pool_some)(backbone, batch, folder) for batch in batches):

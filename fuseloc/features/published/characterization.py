@@ -10,11 +10,11 @@ from fuseloc.data.evidence import Evidence
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import FuselocError
+from fuseloc.features.published import DEFAULT_FEATURES
 from fuseloc.features.published.physicochemical import PHYSICOCHEMICAL_FEATURES, physicochemical_features
 from fuseloc.features.published.prosite import prosite_features
 from fuseloc.features.signals.descriptors import SIGNAL_FEATURES, signal_features
 
-DEFAULT_FEATURES = "physicochemical+"
 LANGUAGE_MODEL = "language-model"
 FEATURE_SETS = {
     "signal+": ("signals",),

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_expit
 
-from fuseloc.data.evidence import Evidence
+from fuseloc.data.evidence import SEQUENCE, Evidence
 from fuseloc.data.ontology import Ontology
 from fuseloc.fgga.graph import TermGraph
 
-SEQUENCE = "sequence"
 OWN = ("conditional", "marginal", "overlap")
 CALLED = "called"
 # Below these, a score is as good as zero. External scores are votes or bare calls, which are often exactly 0.

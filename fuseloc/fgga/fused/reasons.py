@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
+from fuseloc.data.evidence import SEQUENCE
 from fuseloc.fgga.fused.factors import Factors, at_places, products, summand
-from fuseloc.fgga.fused.observed import OWN, SEQUENCE, Observed
+from fuseloc.fgga.fused.observed import OWN, Observed
 from fuseloc.fgga.graph import TermGraph
 
 _CERTAIN = 1e-6
 
 
 @dataclass(frozen=True)
-class Verdict:
+class FactorOdds:
     """The factors' log odds, term by protein, with how far they would fall if each source made no call."""
 
     odds: NDArray[np.float64]
@@ -23,7 +24,7 @@ class Verdict:
     called: dict[str, NDArray[np.bool_]]
 
     @classmethod
-    def of(cls, factors: Factors, observations: Sequence[Observed], uninformed: Observed) -> "Verdict":
+    def of(cls, factors: Factors, observations: Sequence[Observed], uninformed: Observed) -> "FactorOdds":
         """`uninformed` stands in for the sequence when that is left out: one protein at the base rates."""
         odds = factors.odds(observations)
         falls = {observed.predictor: np.zeros(odds.shape, np.float32) for observed in observations}
@@ -43,11 +44,11 @@ class Verdict:
         """Which proteins have a call from some source."""
         return np.any([np.zeros(self.odds.shape[1], bool), *self.called.values()], axis=0)
 
-    def take(self, rows: NDArray[np.int64]) -> "Verdict":
+    def take(self, rows: NDArray[np.int64]) -> "FactorOdds":
         falls = {source: fall[:, rows] for source, fall in self.falls.items()}
-        return Verdict(self.odds[:, rows], falls, {source: called[rows] for source, called in self.called.items()})
+        return FactorOdds(self.odds[:, rows], falls, {source: called[rows] for source, called in self.called.items()})
 
-    def put(self, rows: NDArray[np.int64], other: "Verdict") -> None:
+    def put(self, rows: NDArray[np.int64], other: "FactorOdds") -> None:
         """Replaces some proteins' part."""
         self.odds[:, rows] = other.odds
         for source in self.falls:

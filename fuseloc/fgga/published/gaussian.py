@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
@@ -12,7 +11,7 @@ from sklearn.svm import SVC
 from fuseloc.data.known import Labels
 from fuseloc.errors import FuselocError
 from fuseloc.fgga.published.training_sets import FEWEST_PER_CLASS, BalancedSet
-from fuseloc.runtime import Progress
+from fuseloc.runtime import SERIAL, Runtime
 
 MAX_KERNEL_PROTEINS = 40_000  # their kernel takes 6.4 GB
 _VALIDATION_FOLDS = 3
@@ -50,7 +49,7 @@ class SvmNodes(NamedTuple):
 
     @classmethod
     def fit(
-        cls, features: NDArray, labels: Labels, sets: Sequence[BalancedSet], jobs: int, progress: Progress
+        cls, features: NDArray, labels: Labels, sets: Sequence[BalancedSet], runtime: Runtime = SERIAL
     ) -> "SvmNodes":
         """A missing feature is NaN. A term with too few positives or negatives keeps its frequency."""
         used = np.unique(np.concatenate([rows for rows, _ in sets]))
@@ -72,15 +71,13 @@ class SvmNodes(NamedTuple):
         weights = np.zeros((len(used), len(sets)), dtype=np.float32)
         intercepts = np.log(((labels == 1).sum(axis=0) + 0.5) / ((labels == 0).sum(axis=0) + 0.5))
         variances = np.full(len(sets), 2.0)  # at which the intercept is the log odds
-        tasks = [delayed(fit_term)(term) for term, (rows, _) in enumerate(sets) if len(rows)]
-        results = Parallel(jobs, backend="threading", return_as="generator")(tasks)
-        for done, (term, rows, fitted) in enumerate(results, 1):
+        terms = [term for term, (rows, _) in enumerate(sets) if len(rows)]
+        for term, rows, fitted in runtime.map(fit_term, terms, "Training the SVMs"):
             weights[rows, term], intercepts[term], variances[term] = fitted
-            progress("Training the SVMs", done, len(tasks))
         needed = weights.any(axis=1)
         return cls(centre, stretch, vectors[needed], weights[needed], intercepts, variances)
 
-    def odds(self, features: NDArray, jobs: int = 1) -> Floats:
+    def odds(self, features: NDArray, runtime: Runtime = SERIAL) -> Floats:
         """Log odds, protein by term: twice the margin over the variance."""
         support, weights = self.support.astype(float), self.weights.astype(float)
 
@@ -89,7 +86,7 @@ class SvmNodes(NamedTuple):
             return rbf_kernel(vectors, support, gamma=1) @ weights + self.intercepts
 
         starts = range(0, len(features), _PROTEINS_PER_TASK)
-        return 2 * np.vstack(Parallel(jobs, backend="threading")(map(delayed(margins), starts))) / self.variances
+        return 2 * np.vstack(list(runtime.map(margins, starts))) / self.variances
 
 
 class ScoreNodes(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from fuseloc.data.readers.tables import write_table
 from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_folder
-from fuseloc.ensemble.annotation import Annotation
+from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate.gaf import gaf_header, gaf_rows
 from fuseloc.report.annotate.overview import FIGURES, write_proteome_report
 

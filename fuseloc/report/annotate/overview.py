@@ -2,7 +2,7 @@
 
 from pathlib import Path, PurePath
 
-from fuseloc.connectors.builtin import DESCRIPTIONS
+from fuseloc.connectors.registry import BUILT_IN, NETLOC_PREDICTED
 from fuseloc.report.annotate.charts import bar_chart, calibration_chart
 from fuseloc.report.annotate.packing import pack
 from fuseloc.report.annotate.reading import read_json, read_results
@@ -12,11 +12,8 @@ from fuseloc.report.rendering import REPORT, render, write_text
 FIGURES = ("compartments.svg", "sources.svg", "calibration.svg")
 MOST_PROTEINS = 50_000  # above this, the report is a summary from run.json, and memory stays flat
 CONFIDENT = 0.8
-_SOURCES = {
-    "sequence": "the model's reading of the sequence",
-    "netloc-predicted": "the predicted locations of interaction partners",
-    **DESCRIPTIONS,
-}
+_SOURCES = {name: predictor.description for name, predictor in BUILT_IN.items()}
+_SOURCES[NETLOC_PREDICTED] = "the predicted locations of interaction partners"
 
 
 def write_proteome_report(folder: Path) -> None:

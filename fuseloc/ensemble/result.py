@@ -1,7 +1,7 @@
 """What `annotate` returns, and how probabilities become its tables."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from fuseloc.data.locations import COMPLEX, Scheme
 from fuseloc.data.ontology import Ontology, members
-from fuseloc.data.proteins import Protein, Proteins
+from fuseloc.data.proteins import Protein
+from fuseloc.data.storage.files import FilePath
+from fuseloc.ensemble.folds import FOLDS
+from fuseloc.ensemble.inputs import Inputs
+from fuseloc.ensemble.run_record import Tally, as_json, inputs_record, run_record
 from fuseloc.ensemble.thresholds import Rule, called_locations
 from fuseloc.features.signals.descriptors import Signal, found_signals
 from fuseloc.fgga.fused.factors import at_places
-from fuseloc.fgga.fused.reasons import Verdict
+from fuseloc.fgga.fused.reasons import FactorOdds
 from fuseloc.fgga.graph import TermGraph
-from fuseloc.fgga.sum_product import Beliefs
 
 LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05
 SUPPORT_COLUMNS = ["id", "source", "other", "weight"]
@@ -45,23 +48,36 @@ class Annotation:
         tables = {name: pd.concat([getattr(piece, name) for piece in pieces], ignore_index=True) for name in names}
         return cls(**tables, graph=pieces[-1].graph, run=pieces[-1].run)
 
+    def in_order(self, ids: Sequence[str]) -> "Annotation":
+        """With each table's rows in the order of these ids."""
+        position = pd.Index(ids).get_indexer
+        tables = {name: table for name, table in vars(self).items() if isinstance(table, pd.DataFrame)}
+        order = {name: np.argsort(position(table["id"]), kind="stable") for name, table in tables.items()}
+        return replace(self, **{name: tables[name].iloc[rows].reset_index(drop=True) for name, rows in order.items()})
+
 
 @dataclass(frozen=True)
-class Answer:
-    """All that a model says of some proteins."""
+class Prediction:
+    """The graph's probabilities for some proteins, protein by term, before they are made into tables."""
 
-    proteins: Proteins
+    inputs: Inputs
     graph: TermGraph
-    beliefs: Beliefs
-    verdict: Verdict | None = None  # the published methods give no reasons
-    known: Sequence[Sequence[str]] | None = None
-    support: pd.DataFrame | None = None
+    probabilities: NDArray[np.float64]
+    converged: NDArray[np.bool_]
+    odds: FactorOdds | None = None  # the published methods give no reasons
+    support: Sequence[pd.DataFrame] = ()
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    checksums: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def usable(self) -> NDArray[np.bool_]:
         """Base rates alone are no prediction."""
-        has_sequence = np.array([bool(sequence) for sequence in self.proteins.sequences])
-        return has_sequence & self.verdict.heard if self.verdict else has_sequence
+        has_sequence = np.array([bool(sequence) for sequence in self.inputs.proteins.sequences])
+        return has_sequence & self.odds.heard if self.odds else has_sequence
+
+    def table(self) -> pd.DataFrame:
+        values = np.where(self.usable[:, None], self.probabilities, np.nan)
+        return pd.DataFrame(values, pd.Index(self.inputs.proteins.ids, name="id"), list(self.graph.nodes))
 
 
 def location_probabilities(graph: TermGraph, probabilities: NDArray, scheme: Scheme) -> NDArray[np.float64]:
@@ -90,7 +106,7 @@ def described_graph(graph: TermGraph, ontology: Ontology) -> dict[str, dict[str,
     }
 
 
-def _notes(answer: Answer) -> list[str]:
+def _notes(prediction: Prediction) -> list[str]:
     def note(protein: Protein, heard: bool, converged: bool) -> str:
         length = len(protein.sequence)
         remarks = (
@@ -101,18 +117,20 @@ def _notes(answer: Answer) -> list[str]:
         )
         return "; ".join(filter(None, remarks))
 
-    return list(map(note, answer.proteins, answer.usable, answer.beliefs.converged))
+    return list(map(note, prediction.inputs.proteins, prediction.usable, prediction.converged))
 
 
-class Tables:
-    """The tables for one `Answer`. Calls are made on the rounded probabilities, so that a reader can check them."""
+class _TableMaker:
+    """The tables for one `Prediction`. Calls are made on the rounded probabilities, so that a reader can check them."""
 
-    def __init__(self, answer: Answer, ontology: Ontology, scheme: Scheme, rule: Rule) -> None:
-        self.answer, self.ontology, self.scheme, graph = answer, ontology, scheme, answer.graph
-        self.ids = np.array(answer.proteins.ids, dtype=object)
-        self.usable = answer.usable[:, None]
-        self.terms = answer.beliefs.probabilities.round(_DECIMALS) * self.usable
-        self.places = location_probabilities(graph, answer.beliefs.probabilities, scheme).round(_DECIMALS)
+    def __init__(self, prediction: Prediction, rule: Rule) -> None:
+        ontology, scheme = prediction.inputs.ontology, prediction.inputs.scheme
+        self.known = prediction.inputs.known.locations(scheme, ontology)
+        self.prediction, self.ontology, self.scheme, graph = prediction, ontology, scheme, prediction.graph
+        self.ids = np.array(prediction.inputs.proteins.ids, dtype=object)
+        self.usable = prediction.usable[:, None]
+        self.terms = prediction.probabilities.round(_DECIMALS) * self.usable
+        self.places = location_probabilities(graph, prediction.probabilities, scheme).round(_DECIMALS)
         self.places_called = called_locations(self.places, rule.locations, rule.likeliest) & self.usable
         self.terms_called = (self.terms >= rule.terms) & self.usable
         for column, place in enumerate(scheme.places.values()):
@@ -123,20 +141,20 @@ class Tables:
         self.leaves[:, 0] = False  # the root says nothing
 
     def locations(self) -> pd.DataFrame:
-        names, known = np.array(self.scheme.locations, dtype=object), self.answer.known
+        names, known = np.array(self.scheme.locations, dtype=object), self.known
         return pd.DataFrame(
             {
                 "id": self.ids,
                 "location": np.where(self.usable[:, 0], names[self.places.argmax(axis=1)], ""),
                 "locations": [";".join(names[called]) for called in self.places_called],
                 **dict(zip(names, np.where(self.usable, self.places, np.nan).T, strict=True)),
-                "known": [";".join(own) for own in known] if known else "",
-                "note": _notes(self.answer),
+                "known": [";".join(own) for own in known],
+                "note": _notes(self.prediction),
             }
         )
 
     def term_table(self, boundary: bool) -> pd.DataFrame:
-        nodes = np.array(self.answer.graph.nodes, dtype=object)
+        nodes = np.array(self.prediction.graph.nodes, dtype=object)
         shown = np.array([not self.ontology.is_component(node) for node in nodes]) if boundary else self.components
         rows, columns = np.nonzero(((self.terms >= LEAST_LISTED) | self.terms_called) & shown)
         names = np.array([self.ontology.name(node) for node in nodes], dtype=object)
@@ -145,8 +163,8 @@ class Tables:
         return table.assign(probability=self.terms[rows, columns], called=self.terms_called[rows, columns])
 
     def most_specific(self) -> pd.DataFrame:
-        nodes, (rows, columns) = np.array(self.answer.graph.nodes, dtype=object), np.nonzero(self.leaves)
-        descriptions = np.array([protein.description for protein in self.answer.proteins], dtype=object)
+        nodes, (rows, columns) = np.array(self.prediction.graph.nodes, dtype=object), np.nonzero(self.leaves)
+        descriptions = np.array([protein.description for protein in self.prediction.inputs.proteins], dtype=object)
         complexes = np.array([COMPLEX in self.ontology.ancestors(node) for node in nodes])
         return pd.DataFrame(
             {
@@ -158,28 +176,69 @@ class Tables:
         )
 
     def reasons(self) -> pd.DataFrame:
-        verdict, graph, names = self.answer.verdict, self.answer.graph, self.scheme.locations
-        if verdict is None:
+        odds, graph, names = self.prediction.odds, self.prediction.graph, self.scheme.locations
+        if odds is None:
             return pd.DataFrame(columns=["id", "target"])
         explained = self.places_called | (self.places >= LEAST_EXPLAINED) & self.usable
-        for row, known in enumerate(self.answer.known or ()):
+        for row, known in enumerate(self.known):
             explained[row, [names.index(name) for name in known]] = self.usable[row]
         terms = np.flatnonzero(self.leaves.any(axis=0))
         nodes = [graph.nodes[term] for term in terms.tolist()]
         rows, columns = np.nonzero(np.hstack([explained, self.leaves[:, terms]]))
-        shifts = verdict.shifts(graph, [*self.scheme.places.values(), *nodes])
+        shifts = odds.shifts(graph, [*self.scheme.places.values(), *nodes])
         table = {"id": self.ids[rows], "target": np.array([*names, *nodes], dtype=object)[columns]}
         return pd.DataFrame(table | {source: shift[rows, columns].round(2) + 0.0 for source, shift in shifts})
 
     def support(self) -> pd.DataFrame:
-        support = self.answer.support
-        if support is None:
+        if not self.prediction.support:
             return pd.DataFrame(columns=SUPPORT_COLUMNS)
+        support = pd.concat(self.prediction.support, ignore_index=True)
         support = support.assign(
             row=pd.Index(self.ids).get_indexer(support["id"]), weight=support["weight"].astype(float).round(3)
         )
         return support[support["row"] >= 0].sort_values(["row", "source"], kind="stable")[SUPPORT_COLUMNS]
 
     def signals(self) -> pd.DataFrame:
-        rows = [(p.id, *signal) for p in self.answer.proteins if p.sequence for signal in found_signals(p.sequence)]
+        rows = [
+            (p.id, *signal)
+            for p in self.prediction.inputs.proteins
+            if p.sequence
+            for signal in found_signals(p.sequence)
+        ]
         return pd.DataFrame(rows, columns=["id", "signal", *Signal._fields[1:]])
+
+
+def annotations(
+    predictions: Iterable[Prediction], threshold: float | None, options: Mapping[str, Any], files: Sequence[FilePath]
+) -> Iterator[Annotation]:
+    """Each prediction's tables, with the record of the run up to there."""
+    for number, prediction in enumerate(predictions):
+        inputs, scheme = prediction.inputs, prediction.inputs.scheme
+        if not number:
+            rule, tally = Rule.of(scheme, prediction.thresholds, threshold), Tally(scheme.locations)
+            record = run_record(files, prediction.checksums) | inputs_record(inputs)
+            record["versions"]["ontology"] = inputs.ontology.version
+            record |= {
+                "options": {name: as_json(value) for name, value in options.items()},
+                "taxon": inputs.organism.taxa[0],
+                "locations": scheme.locations,
+                "thresholds": dict(zip(scheme.locations, rule.locations.tolist(), strict=True)),
+                "term_threshold": rule.terms,
+            }
+        tables, known = _TableMaker(prediction, rule), inputs.usable_known()
+        locations, reasons = tables.locations(), tables.reasons()
+        tally.add(locations, reasons)
+        rows = np.flatnonzero(known.labelled & prediction.usable)
+        labels = known.take(rows).labels(list(scheme.places.values()), inputs.ontology)
+        tally.check(labels, location_probabilities(prediction.graph, prediction.probabilities[rows], scheme))
+        yield Annotation(
+            locations,
+            tables.term_table(boundary=False),
+            tables.term_table(boundary=True),
+            tables.most_specific(),
+            reasons,
+            tables.support(),
+            tables.signals(),
+            described_graph(prediction.graph, inputs.ontology),
+            record | tally.so_far(FOLDS),
+        )

@@ -10,7 +10,7 @@ from fuseloc.data.known import Known
 from fuseloc.data.ontology import Ontology, members
 from fuseloc.data.proteins import Proteins
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.model.fused import References
+from fuseloc.ensemble.model.fused import TrainingProteins
 
 
 class Joined(NamedTuple):
@@ -28,15 +28,15 @@ def _in_ontology(known: Known, ontology: Ontology) -> Known:
     return Known([kept(places) for places in known.places], known.scopes)
 
 
-def joined(inputs: Inputs, vectors: NDArray[np.float32] | None, references: References) -> Joined:
-    own, count = set(inputs.proteins.digests), len(references.proteins)
-    extra = [row for row, key in enumerate(references.proteins.digests) if key not in own]
+def joined(inputs: Inputs, vectors: NDArray[np.float32] | None, training: TrainingProteins) -> Joined:
+    own, count = set(inputs.proteins.digests), len(training.proteins)
+    extra = [row for row, key in enumerate(training.proteins.digests) if key not in own]
     # No FASTA id has a space, so these cannot clash with the user's.
-    added = [protein._replace(id=f"{protein.id} (model)") for protein in references.proteins.take(extra)]
+    added = [protein._replace(id=f"{protein.id} (model)") for protein in training.proteins.take(extra)]
     proteins = Proteins([*inputs.proteins, *added])
-    row_of = {key: row for row, key in enumerate(references.proteins.digests)}
+    row_of = {key: row for row, key in enumerate(training.proteins.digests)}
     rows = [row_of.get(key, count) for key in proteins.digests]
-    stored = _in_ontology(references.known, inputs.ontology)
+    stored = _in_ontology(training.known, inputs.ontology)
     known = Known([*stored.places, frozenset()], [*stored.scopes, frozenset()]).take(rows)
 
     network = None if inputs.network is None else inputs.network.copy()
@@ -49,8 +49,9 @@ def joined(inputs: Inputs, vectors: NDArray[np.float32] | None, references: Refe
         known=Known([*inputs.known.places, *nothing], [*inputs.known.scopes, *nothing]),
         excluded=np.pad(inputs.excluded, (0, len(extra))),
         network=network,
+        facts=[*inputs.facts, *[()] * len(extra)] if inputs.facts else (),
     )
-    both = None if vectors is None or references.vectors is None else np.vstack([vectors, references.vectors[extra]])
+    both = None if vectors is None or training.vectors is None else np.vstack([vectors, training.vectors[extra]])
     # A protein that is new to the model has a fold of its own, and so is predicted from all that it knows.
-    folds = np.append(references.folds, references.folds.max() + 1)[rows]
+    folds = np.append(training.folds, training.folds.max() + 1)[rows]
     return Joined(wider, both, known, folds, 2 * len(extra) <= count)
