@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import fuseloc
+from fuseloc.connectors import registry
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.readers.call_table import read_call_table
 from fuseloc.errors import FuselocError
@@ -19,7 +20,7 @@ TRUTH = np.array(list(LOCATIONS))[WORLD.classes]
 KNOWN = pd.DataFrame({"id": IDS, "location": TRUTH})
 NETWORK = pd.DataFrame(IDS[np.array(WORLD.network.nonzero()).T])
 TOOL = Evidence("mytool", pd.DataFrame(WORLD.labels * 0.7 + 0.1, IDS, list(LOCATIONS.values())).iloc[1:])
-TRAINABLE = [name for name in TRAINABLE if name != "embedding"]
+TRAINABLE = [name for name in registry.TRAINABLE if name != "embedding"]
 
 
 def collect(proteins=WORLD.proteins, **options):
