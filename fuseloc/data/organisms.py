@@ -1,4 +1,4 @@
-"""The organisms that `--organism` names, and what cannot be in each."""
+"""The organisms that `--organism` names, and the GO components that each lacks."""
 
 from dataclasses import dataclass
 
@@ -32,8 +32,8 @@ _NOT_IN_YEAST = ("GO:0005929", "GO:0030054", "GO:0005814", "GO:0005882")  # cili
 class Organism:
     name: str
     kingdom: str | None = None  # fungi, animal or plant
-    taxa: tuple[int, ...] = ()  # NCBI taxon ids; the first is the one that we write
-    absent: tuple[str, ...] = ()  # GO terms that it lacks, and with them all that lie below
+    taxa: tuple[int, ...] = ()  # NCBI taxon ids; the first goes into the GAF
+    absent: tuple[str, ...] = ()  # GO terms that it lacks, with their descendants
 
 
 ANY_EUKARYOTE = Organism("eukaryote", None, (2759,))

@@ -30,7 +30,7 @@ _HEADERS = {
 
 
 def _guard(app: Flask, hosts: Collection[str]) -> None:
-    """Refuses other sites' pages, whether they send to this server's name or point a name of theirs at it."""
+    """Refuses cross-site requests (by `Origin`) and DNS rebinding (by `Host`)."""
     allowed = {host.strip("[]").lower() for host in (*LOOPBACK, *hosts)}
 
     @app.before_request
@@ -81,7 +81,7 @@ def _status(job: Job, jobs: Jobs) -> dict[str, Any]:
 
 
 def create_app(jobs: Jobs, hosts: Collection[str] = ()) -> Flask:
-    """`hosts` are the names that it answers to, besides those of loopback."""
+    """The WSGI app. `hosts` are the host names that it accepts, besides loopback's."""
     app, limits = Flask(__name__, static_folder=None), jobs.limits
     app.config.update(MAX_CONTENT_LENGTH=limits.upload_bytes, MAX_FORM_MEMORY_SIZE=limits.pasted_bytes)
     _guard(app, hosts)

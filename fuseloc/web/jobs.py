@@ -53,10 +53,10 @@ class Jobs:
         threading.Thread(target=self._run_all, name="jobs", daemon=True).start()
 
     def submit(self, receive: Callable[[Path], dict[str, Any]]) -> Job:
-        """Takes a place in the queue, and only then has `receive` save the inputs and give the request."""
+        """Queues a job. `receive` saves its inputs, and is called only if the queue has room."""
         self._expire()
         name = secrets.token_urlsafe(24)
-        job = Job(name, self._folder / secrets.token_hex(8))  # an id is a key: it stays out of paths and logs
+        job = Job(name, self._folder / secrets.token_hex(8))  # the id is a secret: keep it out of paths
         with self._lock:
             if sum(other.ended is None for other in self._jobs.values()) >= self.limits.waiting:
                 raise BusyError("the server is busy: its queue is full; try again in a little while")

@@ -1,4 +1,4 @@
-"""What one server takes on."""
+"""The server's limits on uploads, jobs and stored results."""
 
 from dataclasses import dataclass
 

@@ -22,7 +22,7 @@ def listening(app: Any, host: str, port: int, limits: Limits) -> Iterator[tuple[
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        # Waitress takes in a whole body before the app sees it, so it needs a limit too. The app's gives the reason.
+        # Waitress buffers a body before the app sees it. Its limit is higher, so that users get the app's message.
         server = create_server(
             app, host=host, port=port, threads=_THREADS, max_request_body_size=2 * limits.upload_bytes
         )

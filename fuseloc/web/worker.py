@@ -17,7 +17,7 @@ from fuseloc.web.jobs import Job
 
 
 def _without_folders(value: Any, job: Job) -> Any:
-    """The value with uploads named as their sender knows them."""
+    """The value, with the server's folders removed from the uploads' paths."""
     if isinstance(value, dict):
         return {key: _without_folders(item, job) for key, item in value.items()}
     if isinstance(value, list | tuple):

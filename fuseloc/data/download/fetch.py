@@ -36,7 +36,7 @@ class Source:
     kind: str
     name: str
     default_address: str
-    release: Callable[[Path], str]  # reads the whole file, so as to refuse a wrong one; "" if it names no release
+    release: Callable[[Path], str]  # checks the whole file, and gives the release that it names, if any
 
     @property
     def setting(self) -> str:
@@ -50,7 +50,7 @@ class Source:
 @dataclass(frozen=True)
 class Fetched:
     files: pd.DataFrame  # by kind: file, address, release, sha256, fetched
-    command: str  # what to run next
+    command: str
 
 
 def _proteome_release(path: Path) -> str:
@@ -102,7 +102,16 @@ SOURCES = {
 
 
 def fetch(organism: str, output: FilePath, *, progress: Progress = silent) -> Fetched:
-    """Downloads what the folder `output` lacks. Files that an earlier call fetched are kept as they are."""
+    """Downloads an organism's proteome, annotations, network and GO. Files from an earlier call are kept.
+
+    Args:
+        organism: `yeast` or `human`.
+        output: The folder for the files.
+        progress: Called with a file's name, the bytes done and the total.
+
+    Returns:
+        `.files`, with each file's address, release and checksum, and `.command`, which annotates them.
+    """
     organism, folder = organism.lower(), Path(output)
     if organism not in SOURCES:
         raise FuselocError(f"fetch has {' and '.join(SOURCES)}, not {organism!r}")
@@ -124,7 +133,7 @@ def fetch(organism: str, output: FilePath, *, progress: Progress = silent) -> Fe
 
 
 def _recorded(organism: str, folder: Path) -> dict[str, _Entry]:
-    """The entries of an earlier call whose files are still as they came."""
+    """The entries of an earlier call whose files are unchanged."""
     try:
         record = json.loads((folder / RECORD).read_bytes())
         if record["organism"] != organism:
@@ -169,11 +178,5 @@ def _fetch_one(source: Source, part: Path, progress: Progress) -> _Entry:
     except InputError as error:
         part.unlink()
         raise FuselocError(f"{source.address} did not send the {source.kind}: the reply {error.problem}") from error
-    today = datetime.date.today().isoformat()
-    return {
-        "file": source.name,
-        "address": source.address,
-        "release": release,
-        "sha256": checksum(part),
-        "fetched": today,
-    }
+    entry = {"file": source.name, "address": source.address, "release": release}
+    return entry | {"sha256": checksum(part), "fetched": datetime.date.today().isoformat()}

@@ -1,4 +1,4 @@
-"""How fuseloc talks to servers: with time-outs, and retries on passing faults only."""
+"""How fuseloc talks to servers: with time-outs, and retries after transient errors only."""
 
 import time
 from collections.abc import Callable
@@ -15,8 +15,8 @@ from fuseloc import __version__
 Result = TypeVar("Result")
 ATTEMPTS = 5
 CONNECT_SECONDS = 20.0
-LONGEST_WAIT = 900  # a server that asks for more than this is down, for our purposes
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+LONGEST_WAIT = 900  # seconds; a longer Retry-After counts as a failure
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 def pause(seconds: float) -> None:
@@ -45,9 +45,9 @@ def _wait_asked(error: BaseException | None) -> float:
     return 0
 
 
-def _is_passing(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError):
-        return status_of(error) in _PASSING_STATUSES and _wait_asked(error) <= LONGEST_WAIT
+        return status_of(error) in _TRANSIENT_STATUSES and _wait_asked(error) <= LONGEST_WAIT
     broken = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
     return isinstance(error, broken) and not isinstance(error, requests.exceptions.SSLError)
 
@@ -57,13 +57,13 @@ def _backoff(state: RetryCallState) -> float:
 
 
 def with_retries(attempt: Callable[[], Result]) -> Result:
-    """What `attempt` returns, after more tries if it meets a fault that may pass."""
-    retry, stop = retry_if_exception(_is_passing), stop_after_attempt(ATTEMPTS)
+    """What `attempt` returns, with retries after a transient error."""
+    retry, stop = retry_if_exception(_is_transient), stop_after_attempt(ATTEMPTS)
     return Retrying(retry=retry, stop=stop, wait=_backoff, sleep=pause, reraise=True)(attempt)
 
 
 def describe(error: requests.RequestException) -> str:
-    """A fault in a few words, to follow the server's name."""
+    """The error in a few words, to follow the server's name."""
     if status := status_of(error):
         return f"answered with HTTP status {status}"
     if isinstance(error, requests.exceptions.SSLError):

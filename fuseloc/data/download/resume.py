@@ -1,4 +1,4 @@
-"""Downloads one file, going on from where an earlier try stopped."""
+"""Downloads one file, resuming where an earlier try stopped."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +16,7 @@ _BLOCK = 2**16
 
 def download(address: str, part: Path, progress: Callable[[int, int], None]) -> str:
     """Completes the file `part`, and returns the date that the server gives for it, if any."""
-    stamp = part.with_name(f"{part.name}.version")  # which file the bytes so far belong to
+    stamp = part.with_name(f"{part.name}.version")  # the address and ETag of the partial download
 
     def size() -> int:
         return part.stat().st_size if part.exists() else 0
@@ -50,14 +50,13 @@ def download(address: str, part: Path, progress: Callable[[int, int], None]) -> 
             try:
                 return http.with_retries(attempt)
             except requests.RequestException as error:
-                if (
-                    http.status_of(error) or size() <= before or not version()
-                ):  # a line that gets on is worth more tries
+                # A connection that breaks is tried again for as long as the file grows.
+                if http.status_of(error) or size() <= before or not version():
                     raise FuselocError(f"{address} {http.describe(error)}") from error
 
 
 def _version_of(response: requests.Response) -> str:
-    """What `If-Range` can name this file by. Bytes that were unpacked on the way cannot be resumed."""
+    """The ETag or date for `If-Range`. Empty for a reply that was compressed in transit, which cannot be resumed."""
     tag = response.headers.get("ETag", "")
     version = tag if tag.startswith('"') else response.headers.get("Last-Modified", "")
     return version if response.headers.get("Content-Encoding", "identity") == "identity" else ""

@@ -1,4 +1,4 @@
-"""The one place where results are written: whole or not at all, and never over someone else's file."""
+"""The one place where results are written: atomically, and never over a file that fuseloc did not write."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _locked(staging: Path) -> Iterator[bool]:
-    """Whether this process holds the lock, which ends with the process however that ends."""
+    """Whether this process got the folder's lock. The system releases it even if the process is killed."""
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(staging / "lock", timeout=0))
@@ -41,7 +41,7 @@ def _locked(staging: Path) -> Iterator[bool]:
 
 
 def _remove_leftovers(folder: Path) -> None:
-    """Removes what killed runs were writing, and leaves that of live ones."""
+    """Removes the staging folders of killed runs. Those of live runs are locked, and stay."""
     for staging in folder.glob(f"{_STAGING_PREFIX}*"):
         with suppress(OSError):
             if (staging / "files").exists() or time.time() - staging.stat().st_mtime > _SECONDS_TO_LOCK:
@@ -87,7 +87,7 @@ def _entry(folder: Path, name: str) -> str:
 
 
 def _files_in(folder: Path, name: str) -> list[str]:
-    """The name itself or, for a folder that has files, those."""
+    """The files under `name` if it is a folder that has some, or else `name` itself."""
     inside = (path for path in (folder / name).rglob("*") if not path.is_dir()) if (folder / name).is_dir() else ()
     return sorted(path.relative_to(folder).as_posix() for path in inside) or [name]
 
@@ -113,8 +113,8 @@ def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePa
 def output_folder(folder: FilePath, outdated: Iterable[str] = ()) -> Iterator[Path]:
     """An empty place to write files, which move into `folder` together if the block succeeds.
 
-    The folder's manifest lists what fuseloc wrote there, which is all that it will ever replace. Those of
-    its files that `outdated` names go too, as an earlier run may have written more than this one.
+    Only files in the folder's manifest are replaced. `outdated` names files to delete if an earlier run wrote them
+    and this one does not.
     """
     folder = Path(folder)
     with _writing(folder), _staging(folder) as staging:
