@@ -6,7 +6,6 @@ python -m benchmarks.pages server
 
 import argparse
 import os
-import shutil
 import statistics
 import tempfile
 import time
@@ -19,7 +18,7 @@ import fuseloc
 from benchmarks.chromium import chromium
 from benchmarks.serving import finished, serving
 from fuseloc.report.annotate.overview import write_proteome_report
-from fuseloc.report.annotate.reading import read_json
+from fuseloc.report.annotate.reading import read_annotation
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "proteins.fasta"
 _TYPE = """(text) => {
@@ -32,11 +31,11 @@ _TYPE = """(text) => {
 
 def report(results: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
-        folder = Path(shutil.copytree(results, Path(scratch, "results")))
+        annotation, folder = read_annotation(results), Path(scratch)
         start = time.process_time()
-        write_proteome_report(folder)
+        write_proteome_report(annotation, folder)
         seconds, path = time.process_time() - start, folder / "report.html"
-        print(f"{read_json(folder / 'run.json')['proteins']:,} proteins: {path.stat().st_size / 1e6:.1f} MB")
+        print(f"{annotation.run['proteins']:,} proteins: {path.stat().st_size / 1e6:.1f} MB")
         print(f"written in {seconds:.2f} CPU-seconds")
 
         page = browser.new_page()

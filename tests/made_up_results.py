@@ -8,6 +8,7 @@ import pandas as pd
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.readers.tables import write_table
+from fuseloc.ensemble.result import described_graph
 from fuseloc.fgga.graph import TermGraph
 
 AWKWARD_IDS = [
@@ -73,7 +74,6 @@ def write_results(folder, ids=IDS, scheme=COMPARTMENTS, validated=True):
         "failures": {},
         "validation": validation if validated else None,
     }
-    named = {node: {"name": ontology.name(node), "parents": above} for node, above in graph.named_parents.items()}
     (folder / "run.json").write_text(json.dumps(run))
-    (folder / "graph.json").write_text(json.dumps(named))
+    (folder / "graph.json").write_text(json.dumps(described_graph(graph, ontology)))
     return folder

@@ -12,6 +12,7 @@ from fuseloc.fgga.graph import TermGraph
 from fuseloc.report.annotate.explain import explain
 from fuseloc.report.annotate.layout import BOX_WIDTH, is_waypoint, lay_out, layered
 from fuseloc.report.annotate.overview import FIGURES, write_proteome_report
+from fuseloc.report.annotate.reading import read_annotation
 from tests.made_up_results import AWKWARD_IDS, IDS, write_results
 from tests.support import fuseloc
 
@@ -71,7 +72,7 @@ def test_a_subgraph_replaces_only_a_subgraph(folder, tmp_path):
 
 def test_the_report_is_the_same_each_time(folder):
     def written():
-        write_proteome_report(folder)
+        write_proteome_report(read_annotation(folder), folder)
         return [(folder / name).read_bytes() for name in (*FIGURES, "report.html")]
 
     first = written()

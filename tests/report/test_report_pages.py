@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 from urllib.parse import quote
 from xml.etree import ElementTree
 
@@ -12,6 +11,7 @@ from fuseloc.data.locations import COMPARTMENTS, LOWRES, Scheme
 from fuseloc.report.annotate import overview as proteome
 from fuseloc.report.annotate.explain import explain
 from fuseloc.report.annotate.overview import FIGURES, write_proteome_report
+from fuseloc.report.annotate.reading import read_annotation
 from fuseloc.report.page import Section, write_page
 from fuseloc.report.style import SHADES, new_figure
 from tests.browser import browser_fixture, downloaded, fits_a_phone, watched  # noqa: F401
@@ -26,7 +26,7 @@ def opened(browser):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     written = write_results(tmp_path_factory.mktemp("report"))
-    write_proteome_report(written)
+    write_proteome_report(read_annotation(written), written)
     return written
 
 
@@ -153,7 +153,7 @@ def test_one_protein_in_another_scheme_with_empty_tables(opened, tmp_path, schem
     write_results(tmp_path, ["only"], scheme, validated=False)
     for name in ("reasons.tsv", "support.tsv", "signals.tsv"):
         (tmp_path / name).write_text((tmp_path / name).read_text().splitlines()[0] + "\n")
-    write_proteome_report(tmp_path)
+    write_proteome_report(read_annotation(tmp_path), tmp_path)
     assert not (tmp_path / "calibration.svg").exists()
     assert "does not give reasons" in str(explain("only", tmp_path))
     with opened(tmp_path) as page:
@@ -163,10 +163,9 @@ def test_one_protein_in_another_scheme_with_empty_tables(opened, tmp_path, schem
 
 
 def test_a_large_run_gets_a_summary_from_run_json_alone(opened, folder, tmp_path):
-    run = json.loads((folder / "run.json").read_text())
-    run |= {"proteins": proteome.MOST_PROTEINS + 1, "failures": {"cello": "<b>timed out"}}
-    (tmp_path / "run.json").write_text(json.dumps(run))
-    write_proteome_report(tmp_path)
+    annotation = read_annotation(folder, tables=[])
+    annotation.run.update(proteins=proteome.MOST_PROTEINS + 1, failures={"cello": "<b>timed out"})
+    write_proteome_report(annotation, tmp_path)
     with opened(tmp_path) as page:
         assert all(part in page.inner_text("main") for part in ("50,001 proteins", "this summary", "<b>timed out"))
 

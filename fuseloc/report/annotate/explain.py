@@ -7,15 +7,16 @@ import pandas as pd
 
 from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_file
-from fuseloc.errors import InputError
-from fuseloc.report.annotate.reading import Results, find_id, read_results
+from fuseloc.ensemble.result import Annotation
+from fuseloc.errors import InputError, some
+from fuseloc.report.annotate.reading import read_annotation
 from fuseloc.report.annotate.subgraph import Subgraphs
 from fuseloc.report.rendering import write_text
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """`print` gives it as text."""
+    """One protein's calls and their reasons. `print` shows them as text."""
 
     id: str
     note: str
@@ -75,33 +76,35 @@ class Explanation:
         return "\n".join(["Sorting signals", *(lines or ["  none found"])])
 
 
-def _locations(results: Results) -> pd.DataFrame:
-    row = results.locations.iloc[0]
-    table = pd.DataFrame({"location": results.run["locations"]})
+def _locations(annotation: Annotation) -> pd.DataFrame:
+    row = annotation.locations.iloc[0]
+    table = pd.DataFrame({"location": annotation.run["locations"]})
     table["probability"] = row[table["location"]].to_numpy(dtype=float)
     table["called"] = table["location"].isin(row["locations"].split(";"))
     table["known"] = table["location"].isin(row["known"].split(";"))
     return table.dropna().sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
 
-def _plain(table: pd.DataFrame) -> pd.DataFrame:
-    text = dict.fromkeys(table.select_dtypes("category").columns, str)
-    return table.drop(columns="protein").astype(text).reset_index(drop=True)
+def _find_id(wanted: str, folder: FilePath) -> str:
+    """The id that `wanted` is, or is one `|`-separated part of, in any letter case."""
+    ids, folded = read_annotation(folder, tables=["locations"]).locations["id"].tolist(), wanted.strip().casefold()
+    found = [wanted] if wanted in ids else [id for id in ids if folded in (id.casefold(), *id.casefold().split("|"))]
+    if len(found) == 1:
+        return found[0]
+    missing = f"has no protein {wanted!r}; an id is the first word of its FASTA header"
+    problem = f"{wanted!r} could be {some(found)}; give the whole id" if found else missing
+    raise InputError(Path(folder, "locations.tsv"), problem)
 
 
 def explain(protein_id: str, folder: FilePath) -> Explanation:
-    """One protein's calls and the reasons for them. A UniProt accession or entry name will do for the id."""
-    found = find_id(Path(folder), protein_id)
-    results = read_results(Path(folder), only=found)
-    go_terms = _plain(results.go_terms)
-    go_terms.insert(1, "name", [results.graph[go_id]["name"] for go_id in go_terms["go_id"]])
-    return Explanation(
-        id=found,
-        note=results.locations["note"].iloc[0],
-        locations=_locations(results),
-        go_terms=go_terms,
-        reasons=_plain(results.reasons).set_index("target"),
-        support=_plain(results.support),
-        signals=_plain(results.signals).astype({"start": int, "end": int}),
-        subgraph=Subgraphs.of(results).svg(0),
-    )
+    """One protein's calls and the reasons for them.
+
+    Args:
+        protein_id: Its id, UniProt accession or entry name.
+        folder: The folder that `annotate` wrote.
+    """
+    own = read_annotation(folder, only=_find_id(protein_id, folder))
+    go_terms, support, signals = (table.drop(columns="id") for table in (own.go_terms, own.support, own.signals))
+    name, note = own.locations.loc[0, ["id", "note"]]
+    reasons, subgraph = own.reasons.drop(columns="id").set_index("target"), Subgraphs.of(own).svg(0)
+    return Explanation(name, note, _locations(own), go_terms, reasons, support, signals, subgraph)

@@ -10,7 +10,7 @@ from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_folder
 from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate.gaf import gaf_header, gaf_rows
-from fuseloc.report.annotate.overview import FIGURES, write_proteome_report
+from fuseloc.report.annotate.overview import FIGURES, MOST_PROTEINS, write_proteome_report
 
 _TABLES = ("locations", "go_terms", "boundary_terms", "reasons", "support", "signals")
 FILES = (*(f"{name}.tsv" for name in _TABLES), "annotations.gaf", "graph.json", "run.json", "report.html", *FIGURES)
@@ -18,7 +18,7 @@ FILES = (*(f"{name}.tsv" for name in _TABLES), "annotations.gaf", "graph.json", 
 
 def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FilePath) -> dict[str, Any]:
     """Writes an annotation, or its pieces as they come, and gives the content of run.json."""
-    day = datetime.date.today()
+    day, kept = datetime.date.today(), list[Annotation]()
     with output_folder(folder, FILES) as staging:
         with (staging / "annotations.gaf").open("w", encoding="utf-8", newline="\n") as gaf:
             gaf.write(gaf_header(day))
@@ -26,9 +26,10 @@ def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FileP
                 for name in _TABLES:
                     write_table(getattr(piece, name), staging / f"{name}.tsv", append=number > 0)
                 gaf.write(gaf_rows(piece.most_specific, piece.run["taxon"], day))
+                kept = [*kept, piece] if piece.run["proteins"] <= MOST_PROTEINS else [piece]
         (staging / "graph.json").write_text(json.dumps(piece.graph), encoding="utf-8")
         (staging / "run.json").write_text(json.dumps(piece.run, indent=2) + "\n", encoding="utf-8")
-        write_proteome_report(staging)
+        write_proteome_report(Annotation.joined(kept), staging)
     return piece.run
 
 

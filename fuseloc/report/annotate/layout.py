@@ -41,7 +41,7 @@ def layered(parents: Mapping[str, Sequence[str]]) -> TermGraph:
 
 
 def _spread(wanted: NDArray, room: NDArray, proteins: NDArray) -> NDArray:
-    """Places in one row, as near to those wanted as they can be without overlapping."""
+    """The x of each node in one row, as near to those wanted as they can be without overlapping."""
     wanted = wanted + proteins * _PROTEIN_STRIDE
     order = np.argsort(wanted, kind="stable")
     packed = np.cumsum(room[order]) - room[order] // 2
@@ -52,7 +52,7 @@ def _spread(wanted: NDArray, room: NDArray, proteins: NDArray) -> NDArray:
 
 
 def _links(graph: TermGraph, proteins: NDArray, nodes: NDArray) -> csr_array:
-    """Which drawn node is a parent of which."""
+    """A matrix over the drawn nodes, with a 1 where the column is a parent of the row."""
     starts = np.cumsum([0, *map(len, graph.parents)])
     above = np.array([parent for parents in graph.parents for parent in parents], dtype=np.int64)
     links = csr_array((np.ones(len(above), dtype=np.int64), above, starts), shape=(len(graph), len(graph)))[nodes]

@@ -3,9 +3,9 @@
 from pathlib import Path, PurePath
 
 from fuseloc.connectors.registry import BUILT_IN, NETLOC_PREDICTED
+from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate.charts import bar_chart, calibration_chart
 from fuseloc.report.annotate.packing import pack
-from fuseloc.report.annotate.reading import read_json, read_results
 from fuseloc.report.annotate.subgraph import LEAST_DRAWN
 from fuseloc.report.rendering import REPORT, render, write_text
 
@@ -16,9 +16,9 @@ _SOURCES = {name: predictor.description for name, predictor in BUILT_IN.items()}
 _SOURCES[NETLOC_PREDICTED] = "the predicted locations of interaction partners"
 
 
-def write_proteome_report(folder: Path) -> None:
-    """Writes report.html and its figures into a folder of `annotate`'s results."""
-    run = read_json(folder / "run.json")
+def write_proteome_report(annotation: Annotation, folder: Path) -> None:
+    """Writes report.html and its figures. Above `MOST_PROTEINS`, only `annotation.run` is used."""
+    run = annotation.run
     influences = {source["name"]: source["influence"] for source in run["sources"] if source["influence"]}
     bins = [point for point in run["validation"]["calibration"] if point["count"]] if run["validation"] else []
     charts = (
@@ -40,6 +40,6 @@ def write_proteome_report(folder: Path) -> None:
         confident_bin=min(bins, key=lambda point: abs(point["predicted"] - CONFIDENT), default=None),
         least_drawn=LEAST_DRAWN,
         most_proteins=MOST_PROTEINS,
-        data=pack(read_results(folder)) if run["proteins"] <= MOST_PROTEINS else None,
+        data=pack(annotation) if run["proteins"] <= MOST_PROTEINS else None,
     )
     write_text(folder / REPORT, page)

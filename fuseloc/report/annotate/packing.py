@@ -12,7 +12,7 @@ from fuseloc.data.location_names import place_named
 from fuseloc.data.locations import COMPARTMENTS, SCHEMES
 from fuseloc.data.ontology import members
 from fuseloc.data.ontology.obo import load_ontology
-from fuseloc.report.annotate.reading import Results
+from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate.subgraph import Subgraphs
 from fuseloc.report.style import SHADES
 
@@ -20,7 +20,7 @@ _MISSING = -32768
 
 
 def _array(values: ArrayLike, kind: str) -> dict[str, str]:
-    """For the browser's typed array of that kind, such as Uint16."""
+    """The values, compressed, for a JavaScript typed array of that kind, such as Uint16."""
     raw = np.asarray(values).astype(np.dtype(kind.lower()).newbyteorder("<")).tobytes()
     return {"kind": kind, "packed": base64.b64encode(zlib.compress(raw, 1)).decode()}
 
@@ -32,7 +32,8 @@ def _decimals(values: pd.DataFrame, scale: int) -> dict[str, str]:
 
 
 def _texts(column: pd.Series) -> dict[str, Any]:
-    return {"labels": column.cat.categories.tolist(), "codes": _array(column.cat.codes, "Int32")}
+    codes, labels = pd.factorize(column.mask(column == ""))
+    return {"labels": [*labels, ""], "codes": _array(codes % (len(labels) + 1), "Int32")}
 
 
 def _cell_parts(locations: list[str]) -> dict[str, int]:
@@ -47,15 +48,16 @@ def _cell_parts(locations: list[str]) -> dict[str, int]:
     }
 
 
-def pack(results: Results) -> dict[str, Any]:
+def pack(annotation: Annotation) -> dict[str, Any]:
     """What report.js reads. In a table, the rows of protein `p` run from `starts[p]` to `starts[p + 1]`."""
-    proteins, locations, subgraphs = results.locations, results.run["locations"], Subgraphs.of(results)
+    proteins, locations, subgraphs = annotation.locations, annotation.run["locations"], Subgraphs.of(annotation)
     terms, placed = subgraphs.terms, subgraphs.placed
-    reasons, support, signals = results.reasons, results.support, results.signals
-    shifts = reasons.drop(columns=["protein", "target"])
+    reasons, support, signals = annotation.reasons, annotation.support, annotation.signals
+    shifts = reasons.drop(columns=["id", "target"])
 
     def table(rows: pd.DataFrame, **columns: Any) -> dict[str, Any]:
-        return {"starts": _array(np.searchsorted(rows["protein"], np.arange(len(proteins) + 1)), "Int32"), **columns}
+        owners = rows["protein"] if "protein" in rows else pd.Index(proteins["id"]).get_indexer(rows["id"])
+        return {"starts": _array(np.searchsorted(owners, np.arange(len(proteins) + 1)), "Int32"), **columns}
 
     return {
         "ids": proteins["id"].tolist(),
@@ -65,7 +67,7 @@ def pack(results: Results) -> dict[str, Any]:
         "shades": SHADES,
         "missing": _MISSING,
         "drawing": subgraphs.drawing,
-        "go": [[node, results.graph.get(node, {}).get("name")] for node in subgraphs.graph.nodes],
+        "go": [[node, annotation.graph.get(node, {}).get("name")] for node in subgraphs.graph.nodes],
         "proteins": {
             "probabilities": _decimals(proteins[locations], 10_000),
             **{name: _texts(proteins[name]) for name in ("location", "locations", "known", "note")},
