@@ -104,12 +104,13 @@ def test_wrong_weights_are_refused_and_a_damaged_graph_is_made_again(weights_fil
     (tmp_path / WEIGHTS_FILE).write_bytes(b"something else")
     with pytest.raises(FuselocError, match="is not the weights of"):
         converted_graph(SMALL, [1], tmp_path)
-    graph = converted_graph(SMALL, [1], weights_file.parent)
-    [kept] = (tmp_path / "models").glob("*.zip")
-    content = bytearray(kept.read_bytes())
-    content[len(content) // 2] ^= 1
-    kept.write_bytes(content)
-    assert converted_graph(SMALL, [1], weights_file.parent) == graph
+    backbone, folder = Backbone(SMALL, (1,), 8, 8), str(weights_file.parent)
+    before = backbone.pooled(SEQUENCES[0], folder)
+    [kept] = (tmp_path / "models").glob("*.onnx")
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[: len(whole) // 2])
+    assert np.array_equal(backbone.pooled(SEQUENCES[0], folder + "/"), before)  # another name, so loaded anew
+    assert kept.read_bytes() == whole
 
 
 def test_a_run_queues_no_telemetry_in_the_home_folder(cold, fresh_home, tmp_path):

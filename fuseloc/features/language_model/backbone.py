@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -9,7 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from fuseloc.features.language_model.checkpoints import CHECKPOINTS, converted_graph
+from fuseloc.data.storage.cache import models_folder
+from fuseloc.data.storage.outputs import atomic_file
+from fuseloc.errors import FuselocError
+from fuseloc.features.language_model.checkpoints import CHECKPOINTS, GRAPH_VERSION, converted_graph
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -42,7 +46,7 @@ class Backbone:
         return len(self.layers) * len(POOLING) * CHECKPOINTS[self.name].width
 
     def cut(self, sequence: str) -> str:
-        """Both ends, where the sorting signals are."""
+        """The residues that the model sees: both ends of the sequence, where the sorting signals are."""
         if len(sequence) <= self.first + self.last:
             return sequence
         return sequence[: self.first] + sequence[-self.last :]
@@ -54,7 +58,7 @@ class Backbone:
     def states(self, sequence: str, folder: str | None = None) -> list[NDArray[np.float32]]:
         """For each layer read, a standardised vector for each residue of the cut."""
         residues = _TOKENS[np.frombuffer(self.cut(sequence).encode(), np.uint8)]
-        # One protein a call: quantisation takes its scale from the batch, so neighbours would change it.
+        # One protein a call: quantisation takes its scale from the batch, so other proteins would change the result.
         tokens = np.concatenate([[_START], residues, [_END]])[None]
         return [layer[0, 1:-1] for layer in self.session(folder).run(None, {"tokens": tokens})]
 
@@ -82,5 +86,11 @@ def _session(name: str, layers: tuple[int, ...], folder: str | None) -> "Inferen
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a protein for each core is faster than all cores on one protein
     options.log_severity_level = 3
+    stem = f"{name.split('/')[1]}-{CHECKPOINTS[name].revision[:8]}-layers-{'-'.join(map(str, layers))}"
+    kept = models_folder() / f"{stem}-v{GRAPH_VERSION}.onnx"
+    with suppress(Exception):  # not converted yet, or cut short; ONNX Runtime's errors share no other base class
+        return onnxruntime.InferenceSession(kept.read_bytes(), options, providers=["CPUExecutionProvider"])
     graph = converted_graph(name, layers, folder)
+    with suppress(FuselocError), atomic_file(kept) as partial:
+        partial.write_bytes(graph)
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

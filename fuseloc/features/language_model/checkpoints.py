@@ -1,16 +1,12 @@
-"""Finds ESM-2's weights, on the Hugging Face Hub or in the user's folder, and keeps them converted."""
+"""Finds ESM-2's weights, on the Hugging Face Hub or in the user's folder, and converts them."""
 
 import logging
 import os
-import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fuseloc.data.storage.cache import models_folder
 from fuseloc.data.storage.files import FilePath, checksum
-from fuseloc.data.storage.outputs import atomic_file
 from fuseloc.errors import FuselocError, InputError
 
 log = logging.getLogger(__name__)
@@ -71,7 +67,8 @@ def _in_folder(name: str, folder: Path) -> Path:
     raise InputError(folder, f"has no {WEIGHTS_FILE}; put that of https://huggingface.co/{name} there")
 
 
-def _convert(name: str, layers: Sequence[int], folder: FilePath | None) -> bytes:
+def converted_graph(name: str, layers: Sequence[int], folder: FilePath | None = None) -> bytes:
+    """The ONNX graph for some layers of a checkpoint. With `folder`, nothing is downloaded."""
     from safetensors.numpy import load_file
 
     from fuseloc.features.language_model.esm_graph import build_graph
@@ -81,19 +78,3 @@ def _convert(name: str, layers: Sequence[int], folder: FilePath | None) -> bytes
     if checksum(weights) != CHECKPOINTS[name].sha256:
         raise InputError(weights, f"is damaged, or is not the weights of {name}, which this model needs")
     return build_graph(load_file(weights), layers)
-
-
-def converted_graph(name: str, layers: Sequence[int], folder: FilePath | None = None) -> bytes:
-    """The ONNX graph for some layers of a checkpoint. With `folder`, nothing is downloaded."""
-    stem = f"{name.split('/')[1]}-{CHECKPOINTS[name].revision[:8]}-layers-{'-'.join(map(str, layers))}"
-    # A zip, for its checksum: a damaged graph could load and give wrong numbers.
-    path = models_folder() / f"{stem}-v{GRAPH_VERSION}.zip"
-    with (
-        suppress(OSError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile),
-        zipfile.ZipFile(path) as kept,
-    ):
-        return kept.read("graph.onnx")
-    graph = _convert(name, layers, folder)
-    with suppress(FuselocError), atomic_file(path) as partial, zipfile.ZipFile(partial, "w") as kept:
-        kept.writestr("graph.onnx", graph)
-    return graph

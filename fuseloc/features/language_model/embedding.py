@@ -48,7 +48,7 @@ class Embedder:
         centre, spread = both.mean(axis=0), both.std(axis=0) + np.float32(1e-6)
         standard = ((both - centre) / spread)[:, : backbone.width]
         _, singular, axes = randomized_svd(standard, components, n_iter=2, random_state=0)
-        # One scale for all: whitening would raise the late components' noise, and costs accuracy.
+        # All components share one scale: whitening would amplify the noise of the last ones, and costs accuracy.
         gain = np.float32(np.mean(singular**2 / len(standard)) ** -0.5)
         largest = np.abs(axes).max(axis=1) / 127
         return cls(backbone, centre, spread, np.round(axes.T / largest).astype(np.int8), largest * gain)
@@ -68,7 +68,7 @@ class Embedder:
         return self.axes * self.axis_scales.astype(float)
 
     def project(self, sequences: Sequence[str], pooled: NDArray) -> NDArray[np.float16]:
-        """The vectors for sequences whose pooled states are at hand. They go into the cache too."""
+        """The vectors of sequences, from their pooled states. They are also written to the cache."""
         standard = (np.hstack([pooled, signal_features(sequences)], dtype=float) - self.centre) / self.spread
         states, signals = np.hsplit(standard, [self.backbone.width])
         vectors = np.hstack([states @ self._projection, signals.clip(-_SIGNAL_RANGE, _SIGNAL_RANGE)]).astype("<f2")

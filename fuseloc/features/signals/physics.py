@@ -1,4 +1,4 @@
-"""Finds the stretches that sort a protein by their physics: signal peptides, presequences and membrane helices.
+"""Finds signal peptides, presequences and membrane helices from hydropathy and charge.
 
 These are textbook rules (von Heijne 1983, 1986; Kyte and Doolittle 1982), with nothing learned from labels.
 Positions count from 0, and a stretch ends before its `end`.
@@ -76,7 +76,7 @@ def signal_peptide(codes: Residues) -> int:
 
 @compiled
 def hydrophobic_moment(codes: Residues, degrees: float) -> float:
-    """The greatest moment, per residue, of 18 residues among the first 50 that turn by this angle each."""
+    """The greatest hydrophobic moment of 18 residues among the first 50, for a helix with this turn per residue."""
     angles = np.arange(18) * math.radians(degrees)
     sines, cosines, best = np.sin(angles), np.cos(angles), 0.0
     for start in range(min(len(codes), 50) - 17):
@@ -101,7 +101,7 @@ def acid_free_leader(codes: Residues) -> tuple[int, int, int]:
 
 @compiled
 def presequence(codes: Residues) -> int:
-    """The length of a start like a transit peptide, or 0: long, free of acid, basic, amphipathic and not greasy."""
+    """The length of a start like a transit peptide, or 0: long, basic, amphipathic, with no acid or h-region."""
     length, basic, arginines = acid_free_leader(codes)
     if length < 22 or basic < 4 or arginines < 2 or basic > 0.3 * length or hydrophobic_core(codes)[2] >= 13:
         return 0
