@@ -1,8 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fuseloc.data.storage.cache import ResultCache
 
@@ -15,13 +13,6 @@ def test_round_trip_and_separate_settings():
     assert ResultCache("trip", "b").get(list(ENTRIES)) == {}
 
 
-def test_a_damaged_entry_is_a_miss():
-    cache = ResultCache("entry", "")
-    cache.put({b"a": b"right", b"b": b"whole"})
-    cache.path.write_bytes(cache.path.read_bytes().replace(b"right", b"wrong"))
-    assert cache.get([b"a", b"b"]) == {b"b": b"whole"}
-
-
 @pytest.mark.parametrize("damage", [lambda data: data[:5000], lambda data: b"junk" * 999])
 def test_a_damaged_file_is_started_again(damage):
     cache = ResultCache("file", "")
@@ -30,19 +21,6 @@ def test_a_damaged_file_is_started_again(damage):
     assert cache.get(list(ENTRIES)) == {}
     cache.put(ENTRIES)
     assert cache.get(list(ENTRIES)) == ENTRIES
-
-
-@settings(max_examples=30)
-@given(st.integers(0, 12_000), st.binary(min_size=1, max_size=200))
-def test_no_damage_gives_a_wrong_value_or_an_error(start, junk):
-    cache, entries = ResultCache("any", ""), dict(list(ENTRIES.items())[:150])
-    cache.path.unlink(missing_ok=True)
-    cache.put(entries)
-    with cache.path.open("r+b") as file:
-        file.seek(start)
-        file.write(junk)
-    assert cache.get(list(entries)).items() <= entries.items()
-    cache.put(entries)
 
 
 def test_a_home_that_cannot_be_written_warns_once(tmp_path, monkeypatch, caplog):

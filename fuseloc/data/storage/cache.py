@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 import sqlite3
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -26,7 +25,7 @@ def models_folder() -> Path:
 
 
 class ResultCache:
-    """Bytes by key, for one producer with one set of settings. Runs can share it."""
+    """A key-value store for one predictor or search with one set of settings. Concurrent runs can share it."""
 
     def __init__(self, producer: str, settings: str) -> None:
         self.path = results_folder() / f"{producer}-{hashlib.sha256(settings.encode()).hexdigest()[:16]}.sqlite"
@@ -50,25 +49,22 @@ class ResultCache:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(self.path, timeout=60)
         try:
-            database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB, crc INTEGER)")
+            database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
         except sqlite3.Error:
             database.close()
             raise
         return database
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        """The entries that are there and whole."""
-        found = {}
+        """The stored values of those keys that have one."""
+        found: dict[bytes, bytes] = {}
         with self._tolerating_faults(), closing(self._connect()) as database:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 some = keys[start : start + _KEYS_PER_QUERY]
-                query = f"SELECT key, value, crc FROM results WHERE key IN ({','.join('?' * len(some))})"
-                for key, value, crc in database.execute(query, some):
-                    if isinstance(key, bytes) and isinstance(value, bytes) and zlib.crc32(key + value) == crc:
-                        found[key] = value
+                marks = ",".join("?" * len(some))
+                found.update(database.execute(f"SELECT key, value FROM results WHERE key IN ({marks})", some))
         return found
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
-        rows = [(key, value, zlib.crc32(key + value)) for key, value in entries.items()]
         with self._tolerating_faults(), closing(self._connect()) as database, database:
-            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+            database.executemany("INSERT OR REPLACE INTO results (key, value) VALUES (?, ?)", entries.items())

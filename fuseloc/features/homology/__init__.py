@@ -1,1 +1,1 @@
-"""Which sequences are related."""
+"""The homology search, and other ways to tell that sequences are related."""

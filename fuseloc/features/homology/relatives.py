@@ -16,7 +16,7 @@ _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power + 1, 2**64) for power in 
 
 
 def _sketch(sequence: str, size: int) -> NDArray[np.uint32]:
-    """The words that hash lowest (MinHash). The high bits rank a word, and the low ones name it."""
+    """A MinHash sketch: the `size` words with the lowest hashes, each stored as its hash's low 32 bits."""
     if len(sequence) < _WORD:
         return np.empty(0, np.uint32)
     hashes = np.correlate(np.frombuffer(sequence.encode(), np.uint8).astype(np.uint64), _MULTIPLIERS)
@@ -51,7 +51,7 @@ class Relatives:
         sketches = [_sketch(sequence, _KEPT) for sequence in sequences]
         pairs = np.unique(np.concatenate(sketches).astype(np.int64) << 8 | np.repeat(folds, list(map(len, sketches))))
         words, rows, counts = np.unique(pairs >> 8, return_index=True, return_counts=True)
-        alone = counts == 1  # a word from several folds, such as a repeat, points to none
+        alone = counts == 1  # a word that occurs in several folds, such as a repeat, is dropped
         return cls(
             digests,
             folds[first].astype(np.int8),
@@ -60,7 +60,7 @@ class Relatives:
         )
 
     def folds(self, sequences: Sequence[str]) -> NDArray[np.int64]:
-        """The fold of each sequence or of its nearest relative, and -1 for a stranger."""
+        """The fold of each sequence or of its nearest relative, or -1 if it has neither."""
         folds = _look_up(self.digests, self.digest_folds, _short_digests(sequences))
         for row in np.flatnonzero(folds < 0).tolist():
             found = _look_up(self.words, self.word_folds, _sketch(sequences[row], _SOUGHT))
