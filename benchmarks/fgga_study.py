@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.datasets import DATA
+from fuseloc import Localizer
 from fuseloc.connectors.builtin import Material
 from fuseloc.data.storage.outputs import atomic_file
 from fuseloc.ensemble.inputs import load_inputs
@@ -21,13 +22,13 @@ from fuseloc.ensemble.model.files import load_model
 from fuseloc.ensemble.model.published import PUBLISHED_METHODS, term_graph
 from fuseloc.ensemble.sources import Sources
 from fuseloc.evaluation.held_out import HeldOut, Scores
-from fuseloc.evaluation.scoring import Report, Scorer, metrics_table, stacked, tests_table
+from fuseloc.evaluation.scoring import MethodMeasures, Scorer, metrics_table, stacked, tests_table
 from fuseloc.evaluation.splits import UNTESTED, make_split
 from fuseloc.features.published.characterization import DEFAULT_FEATURES, FEATURE_SETS, LANGUAGE_MODEL, characterize
 from fuseloc.fgga.graph import MIN_POSITIVES
-from fuseloc.report.evaluation_figures import scatter_figure
+from fuseloc.report.evaluation import scatter_figure
 from fuseloc.report.style import figure_svg
-from fuseloc.runtime import running
+from fuseloc.runtime import Runtime, running
 
 FIGURES = Path(__file__).resolve().parents[1] / "docs" / "figures"
 SOURCES = {
@@ -46,9 +47,9 @@ MEASURES += ["hierarchical_f", "flat_precision", "flat_recall", "flat_f", "calib
 DEEP = 5
 
 
-def prepare(organism: str, jobs: int) -> HeldOut:
+def prepare(organism: str, runtime: Runtime) -> HeldOut:
     inputs = load_inputs(DATA / organism / "proteome.fasta.gz", replace(SOURCES[organism], organism=organism))
-    material = Material(inputs.proteins, inputs.network, jobs=jobs)
+    material = Material(inputs.proteins, inputs.network, None, runtime)
     split = make_split(inputs, material, 5, DATA / "clusters.tsv.gz")
     split = replace(split, rounds=np.where(split.rounds < ROUNDS[organism], split.rounds, UNTESTED))
     graph, _ = term_graph(split.truth, inputs.ontology, MIN_POSITIVES, boundary=False)
@@ -63,7 +64,7 @@ def parts(held_out: HeldOut) -> dict[str, Callable[[], dict[str, Scores]]]:
 
     @cache
     def embeddings() -> np.ndarray:
-        return load_model().embedder.embed(inputs.proteins.sequences, material.jobs)
+        return load_model().embedder.embed(inputs.proteins.sequences, material.runtime)
 
     def published(features: str) -> dict[str, Scores]:
         vectors = embeddings() if features == LANGUAGE_MODEL else None
@@ -73,8 +74,8 @@ def parts(held_out: HeldOut) -> dict[str, Callable[[], dict[str, Scores]]]:
 
     def fused(name: str, with_network: bool) -> dict[str, Scores]:
         network = inputs.network if with_network else None
-        own = replace(material, network=network, embeddings=embeddings(), ready_hits=material.hits)
-        return {name: replace(held_out, inputs=replace(inputs, network=network), material=own).fused()}
+        localizer = Localizer(from_scratch=True, **vars(material.runtime))
+        return {name: replace(held_out, inputs=replace(inputs, network=network)).fused(localizer)}
 
     return {
         "frequency": lambda: {"frequency": held_out.frequency()},
@@ -103,7 +104,7 @@ def show(title: str, table: pd.DataFrame) -> None:
         print(f"| {' | '.join(row)} |")
 
 
-def show_studies(organism: str, reports: dict[str, Report]) -> None:
+def show_studies(organism: str, reports: dict[str, MethodMeasures]) -> None:
     print({name: reports["frequency"].metrics[name] for name in ("proteins", "terms")})
     for title, names in STUDIES.items():
         chosen = {name: reports[name] for name in names}
@@ -124,9 +125,9 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, default=Path("build/fgga-study"), help="finished parts; delete to repeat")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    with running(arguments.jobs) as jobs:
+    with running(arguments.jobs) as runtime:
         for organism in arguments.organisms:
-            held_out, reports = prepare(organism, jobs), {}
+            held_out, reports = prepare(organism, runtime), {}
             scorer = Scorer.of(held_out, threshold=0.5)
             for part, work in parts(held_out).items():
                 for name, scores in kept(arguments.keep / f"{organism}-{part}.npz", work).items():

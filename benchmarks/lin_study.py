@@ -11,15 +11,16 @@ from matplotlib.figure import Figure
 
 from fuseloc import compare, select
 from fuseloc.api.select import Selection
-from fuseloc.connectors.builtin import NEED_NETWORK
+from fuseloc.connectors.registry import BUILT_IN
 from fuseloc.data.readers.call_table import score_owners
 from fuseloc.report.rendering import write_text
-from fuseloc.report.selection_figures import MARKERS, draw_contributions, draw_subsets, label_sizes
+from fuseloc.report.selection import MARKERS, draw_contributions, draw_subsets, label_sizes
 from fuseloc.report.style import PALETTE, figure_svg, new_figure
 
 FIGURES = Path(__file__).resolve().parents[1] / "docs" / "figures"
 SETS = {"lowres": "Yeast, low resolution", "highres": "Yeast, high resolution", "human": "Human"}
 THEIR_SCHEMES = ("weighted-vote", "lda", "naive-bayes", "decision-tree", "logistic")
+NEED_NETWORK = {name for name, entry in BUILT_IN.items() if entry.needs_network}
 Selections = Mapping[str, Selection]
 
 
@@ -31,7 +32,7 @@ def pool_of(table: pd.DataFrame) -> list[str]:
 def best_by_size(selection: Selection, with_network: bool) -> pd.Series:
     subsets = selection.exhaustive
     if not with_network:
-        subsets = subsets[subsets["predictors"].str.split(",").map(set(NEED_NETWORK).isdisjoint)]
+        subsets = subsets[subsets["predictors"].str.split(",").map(NEED_NETWORK.isdisjoint)]
     return subsets.groupby("k")["accuracy"].max()
 
 

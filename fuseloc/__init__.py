@@ -20,7 +20,7 @@ _HOMES = {
     "annotate_in_pieces": "api.annotate",
     "save_annotation": "report.annotate.folder",
     "save_model": "ensemble.model.files",
-    "save_calls": "report.calls",
+    "save_calls": "report.collection",
     "save_comparison": "report.comparison",
     "save_selection": "report.selection",
     "save_evaluation": "report.evaluation",

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fuseloc.selection.calls import Coding
+from fuseloc.selection.coding import Coding
 
 CLASSES = np.array(["Cytosol", "Mitochondrion", "Nucleus", "Secretory"], dtype=object)
 

@@ -116,14 +116,14 @@ def _without_rest(scheme: Scheme) -> Scheme:
 
 
 def _one_per_cluster(usable: NDArray[np.bool_], clusters: NDArray[np.intp], material: Material) -> NDArray[np.bool_]:
-    """The choice goes by digest, so it favours no kind of protein and no order of input."""
+    """Chooses by the sequence's hash, which favours no kind of protein and no order of input."""
     members = pd.DataFrame({"cluster": clusters, "sequence": material.distinct.of, "id": material.proteins.ids})
     members = members[usable & np.array([bool(sequence) for sequence in material.proteins.sequences])]
     return np.isin(np.arange(len(usable)), members.sort_values(["sequence", "id"]).drop_duplicates("cluster").index)
 
 
 def _counted(table: pd.DataFrame, inputs: Inputs, truth: NDArray[np.object_], nonredundant: bool) -> dict[str, int]:
-    """Where the proteins went, for the record and for the summary."""
+    """How many proteins were kept, and how many left out for each reason."""
     kinds = Counter(truth[~inputs.excluded])
     single = sum(kinds[location] for location in inputs.scheme.locations)
     counts = {"proteins": len(truth), "excluded": int(inputs.excluded.sum())}

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.schemes import ON_SCORES, SCHEMES, CallClassifier, scheme_named
-from fuseloc.ensemble.schemes.statistics import accuracy_interval, holm, matthews, mcnemar, paired_difference
 from fuseloc.ensemble.sources import Words, words
 from fuseloc.errors import some
-from fuseloc.evaluation.calls import Pool, load_pool
+from fuseloc.evaluation.labelled_calls import LabelledCalls, load_labelled_calls
+from fuseloc.evaluation.statistics import accuracy_with_interval, holm, mcnemar, paired_difference
+from fuseloc.fgga.measures import multilabel_measures
 from fuseloc.runtime import Progress, running, silent
-from fuseloc.selection.calls import NO_CALL, Codes
+from fuseloc.selection.coding import NO_CALL, Codes
 
 log = logging.getLogger(__name__)
 
@@ -54,35 +54,26 @@ class Comparison:
         return f"{text} Its lead over every other method is significant."
 
 
-def _out_of_fold(scheme: CallClassifier, pool: Pool) -> Codes:
-    everything = tuple(range(len(pool.predictors)))
-    return next(scheme.cross_validate(pool.calls, pool.truth, pool.folds, [everything]))[0]
+def _measures(labelled: LabelledCalls, called: Codes) -> dict[str, float]:
+    classes = np.arange(len(labelled.classes))
+    mcc = multilabel_measures(labelled.truth[:, None] == classes, called[:, None] == classes).mcc
+    by_class = {f"mcc:{name}": value for name, value in zip(labelled.classes, mcc, strict=True)}
+    return {**accuracy_with_interval(called == labelled.truth), "coverage": (called != NO_CALL).mean(), **by_class}
 
 
-def _measures(pool: Pool, called: Codes) -> dict[str, float]:
-    classes = np.arange(len(pool.classes))[:, None]
-    said, true, hits = called == classes, pool.truth == classes, called == pool.truth
-    mcc = matthews((said & true).sum(axis=1), said.sum(axis=1), true.sum(axis=1), len(called))
-    low, high = accuracy_interval(hits)
-    return {
-        "accuracy": hits.mean(),
-        "accuracy_low": low,
-        "accuracy_high": high,
-        "coverage": (called != NO_CALL).mean(),
-        **{f"mcc:{name}": value for name, value in zip(pool.classes, mcc, strict=True)},
-    }
-
-
-def _confusion(pool: Pool, method: str, called: Codes) -> Iterator[tuple[str, object, object, int]]:
-    names = [*pool.calls.labels, NOT_CALLED]
-    pairs, counts = np.unique(np.column_stack([pool.truth, called]), axis=0, return_counts=True)
+def _confusion(labelled: LabelledCalls, method: str, called: Codes) -> Iterator[tuple[str, object, object, int]]:
+    names = [*labelled.calls.labels, NOT_CALLED]
+    pairs, counts = np.unique(np.column_stack([labelled.truth, called]), axis=0, return_counts=True)
     for (true, said), count in zip(pairs, counts, strict=True):
         yield method, names[true], names[said], count
 
 
-def _paired_tests(hits: dict[str, np.ndarray]) -> pd.DataFrame:
+def _paired_tests(correct: dict[str, np.ndarray]) -> pd.DataFrame:
     tests = pd.DataFrame(
-        [(a, b, *paired_difference(hits[a], hits[b]), mcnemar(hits[a], hits[b])) for a, b in combinations(hits, 2)],
+        [
+            (a, b, *paired_difference(correct[a], correct[b]), mcnemar(correct[a], correct[b]))
+            for a, b in combinations(correct, 2)
+        ],
         columns=["first", "second", "difference", "difference_low", "difference_high", "p_value"],
     )
     corrected = holm(tests["p_value"])
@@ -101,35 +92,45 @@ def compare(
 ) -> Comparison:
     """Cross-validates every scheme on a table of calls, beside the single predictors.
 
-    `truth` names the column of true locations, and `columns` the predictors. `schemes` names the only ones to run.
-    `seed` makes the folds, unless the table has a `fold` column.
+    Args:
+        table: A table of calls such as `collect` makes: a file or a data frame.
+        truth: The column of true locations.
+        columns: The columns that are predictors. By default, all that name a class of the truth.
+        schemes: The only schemes to run. By default, all.
+        seed: Makes the folds, unless the table has a `fold` column.
+        jobs, progress: As for `Localizer`.
+
+    Returns:
+        The `recommendation`, and the tables `schemes`, `tests` and `confusion`. `save_comparison` writes them.
     """
     schemes = words(schemes)
-    judged = dict(map(scheme_named, schemes or SCHEMES))
-    pool = load_pool(table, truth, columns, seed)
-    if not schemes and not any(scores.size for scores in pool.calls.scores):
+    estimators = dict(map(scheme_named, schemes or SCHEMES))
+    labelled = load_labelled_calls(table, truth, columns, seed)
+    if not schemes and not any(scores.size for scores in labelled.calls.scores):
         log.info("The table has no scores, so %s is left out: it would repeat logistic.", ON_SCORES)
-        del judged[ON_SCORES]
+        del estimators[ON_SCORES]
     called = {
-        f"{name} (column)" if name in judged else name: said
-        for name, said in zip(pool.predictors, pool.calls.codes.T, strict=True)
+        f"{name} (column)" if name in estimators else name: said
+        for name, said in zip(labelled.predictors, labelled.calls.codes.T, strict=True)
     }
-    with running(jobs) as runtime:
-        tasks = (delayed(_out_of_fold)(scheme, pool) for scheme in judged.values())
-        results = Parallel(runtime.jobs, prefer="threads", return_as="generator")(tasks)
-        for done, (said, name) in enumerate(zip(results, judged, strict=True), 1):
-            called[name] = said
-            progress("Cross-validating schemes", done, len(judged))
 
-    ranked = sorted(called, key=lambda name: -(called[name] == pool.truth).sum())
+    def held_out(scheme: CallClassifier) -> Codes:
+        return next(scheme.cross_validate(labelled.calls, labelled.truth, labelled.folds, [labelled.everything]))[0]
+
+    with running(jobs, progress=progress) as runtime:
+        called |= zip(
+            estimators, runtime.map(held_out, list(estimators.values()), "Cross-validating schemes"), strict=True
+        )
+
+    ranked = sorted(called, key=lambda name: -(called[name] == labelled.truth).sum())
     measures = [
-        {"method": name, "kind": "scheme" if name in judged else "predictor", **_measures(pool, called[name])}
+        {"method": name, "kind": "scheme" if name in estimators else "predictor", **_measures(labelled, called[name])}
         for name in ranked
     ]
-    confusion = [row for name in ranked for row in _confusion(pool, name, called[name])]
+    confusion = [row for name in ranked for row in _confusion(labelled, name, called[name])]
     return Comparison(
         pd.DataFrame(measures),
-        _paired_tests({name: called[name] == pool.truth for name in ranked}),
+        _paired_tests({name: called[name] == labelled.truth for name in ranked}),
         pd.DataFrame(confusion, columns=["method", "truth", "called", "proteins"]),
-        pool.facts,
+        labelled.facts,
     )

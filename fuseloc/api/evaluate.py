@@ -49,28 +49,28 @@ class Evaluation:
     run: dict[str, Any]
 
 
-def score_methods(
+def _score_methods(
     held_out: HeldOut, own: Mapping[str, Scores], imported: Mapping[str, Scores], threshold: float
 ) -> Evaluation:
     """Every measure and test, for the predictions of our `own` methods and of `imported` predictors."""
     scorer, split = Scorer.of(held_out, threshold), held_out.split
     scopes = {ALL_TERMS: {name: scorer.score(scores) for name, scores in own.items()}}
-    reports = dict(scopes[ALL_TERMS])
+    measured = dict(scopes[ALL_TERMS])
     for predictor, theirs in imported.items():
-        reports[predictor] = scorer.shared_with(theirs, called_only=False).score(theirs)
+        measured[predictor] = scorer.shared_with(theirs, called_only=False).score(theirs)
         narrowed = scorer.shared_with(theirs, called_only=True)
         scopes[predictor] = {name: narrowed.score(scores) for name, scores in {**own, predictor: theirs}.items()}
-    terms = stacked({name: report.terms for name, report in reports.items()})
+    terms = stacked({name: each.terms for name, each in measured.items()})
     by_depth = terms.dropna().groupby(["method", "depth"], as_index=False)
     curves = {scope: stacked({name: each[name].curves for name in each}) for scope, each in scopes.items()}
     ids = pd.Index(held_out.inputs.proteins.ids, name="id")[split.tested]
     return Evaluation(
-        metrics=metrics_table(reports),
+        metrics=metrics_table(measured),
         shared=stacked({scope: metrics_table(each) for scope, each in scopes.items()}, "scope"),
         tests=stacked({scope: tests_table(each) for scope, each in scopes.items()}, "scope"),
         terms=terms,
         depths=by_depth.agg(terms=("auc", "size"), auc=("auc", "mean"), aupr=("aupr", "mean")),
-        calibration=stacked({name: report.calibration for name, report in reports.items()}),
+        calibration=stacked({name: each.calibration for name, each in measured.items()}),
         curves=stacked(curves, "scope"),
         folds=pd.DataFrame({"id": ids, "cluster": split.clusters[split.tested], "fold": split.rounds[split.tested]}),
         probabilities={name: pd.DataFrame(p, ids, held_out.graph.nodes) for name, p in {**own, **imported}.items()},
@@ -137,8 +137,21 @@ def evaluate(
 ) -> Evaluation:
     """Scores `methods` on proteins that they did not learn from, beside term frequency and any imported predictors.
 
-    Each published method runs once for each set of `features`. The methods take the imported predictors as
-    evidence, unless `keep_apart` is set. Everything is fitted again for each fold, from no shipped weights.
+    Everything is fitted again for each fold, from no shipped weights.
+
+    Args:
+        proteins: A FASTA file, or sequences by id.
+        methods: `flat`, `flat-propagated`, `fgga-cc`, `fgga-cc+`, `fused` or `homology`; one or several.
+        features: The feature sets. Each published method runs once with each.
+        folds: How many folds of whole homology clusters to make. By default five, or those of `clusters`.
+        clusters: A file with each protein's cluster or fold, in place of the computed clusters.
+        split_date: In place of folds, train on the annotations up to this day and test on later ones.
+        threshold: The probability at which a term is called.
+        keep_apart: Score the imported predictors without giving their calls to the methods.
+        min_count, prosite, preset, esm_dir, scheduler, jobs, progress: As for `Localizer`.
+
+    Returns:
+        `metrics` and the other tables, and each method's held-out `probabilities`. `save_evaluation` writes them.
     """
     given, date = Sources(**sources), _as_date(split_date)
     chosen = _names([*(_names(methods) or DEFAULT_METHODS), "frequency"])
@@ -178,7 +191,7 @@ def evaluate(
             "frequency": held_out.frequency,
         }
         own |= {method: predict() for method, predict in others.items() if method in chosen}
-        evaluation = score_methods(held_out, own, _imported(held_out, loaded.external, list(own)), threshold)
+        evaluation = _score_methods(held_out, own, _imported(held_out, loaded.external, list(own)), threshold)
 
     evaluation.run.update(
         features=feature_sets,

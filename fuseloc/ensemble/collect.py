@@ -74,11 +74,11 @@ def tabulate(evidence: Sequence[Evidence], inputs: Inputs, folds: NDArray[np.int
 
 
 def _training_labels(inputs: Inputs) -> tuple[list[str], Labels]:
-    """The places at which any protein is known, and their labels. Proteins with several locations teach too."""
+    """The term sets with any known protein, and their labels. Proteins with several locations are included."""
     scheme, known = inputs.scheme, inputs.known.without(inputs.excluded)
     places = list(dict.fromkeys(scheme.places.values()))
     labels = known.labels(places, inputs.ontology)
-    if scheme.rest:  # it stands for more than its place
+    if scheme.rest:  # such as Others: every location that the scheme does not name
         elsewhere = [scheme.rest in names if names else np.nan for names in known.locations(scheme, inputs.ontology)]
         labels[:, places.index(scheme.places[scheme.rest])] = elsewhere
     taught = np.flatnonzero((labels == 1).any(axis=0))

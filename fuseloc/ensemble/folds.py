@@ -58,6 +58,11 @@ def cluster_folds(
     return folds[cluster_of]
 
 
+def stratified_folds(classes: NDArray[np.integer], count: int, seed: int) -> NDArray[np.intp]:
+    """Random folds that are even in each class, for rows without sequences. A class may have fewer rows than folds."""
+    return np.argsort(np.lexsort((np.random.default_rng(seed).random(len(classes)), classes))) % count
+
+
 def _deal(sizes: NDArray, loads: NDArray) -> list[int]:
     """Gives each cluster in turn to the fold that holds least."""
     heap = sorted((load, fold) for fold, load in enumerate(loads.tolist()))

@@ -1,5 +1,6 @@
 """The record of a run, which goes into run.json."""
 
+import json
 import platform
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -29,6 +30,10 @@ def run_record(files: Iterable[FilePath | None], read: Mapping[str, str] | None 
         "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
         "inputs": [{"path": path, "sha256": sha256} for path, sha256 in checksums.items()],
     }
+
+
+def write_record(path: Path, run: Mapping[str, Any], files: Iterable[FilePath | None]) -> None:
+    path.write_text(json.dumps(run_record(files) | dict(run), indent=2) + "\n", encoding="utf-8")
 
 
 def inputs_record(inputs: Inputs) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from fuseloc.data.readers.tables import read_rows
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import FuselocError, InputError, some
-from fuseloc.evaluation.calls import Pool
+from fuseloc.evaluation.labelled_calls import LabelledCalls
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +38,11 @@ def _amount(value: str | float) -> float | None:
     return amount if 0 <= amount < math.inf else None
 
 
-def _read_costs(path: FilePath, pool: Pool) -> dict[str, float]:
-    """Rows that name no predictor of the pool, such as a header or a total, are passed over."""
+def _read_costs(path: FilePath, labelled: LabelledCalls) -> dict[str, float]:
+    """Rows that name no predictor of the table, such as a header or a total, are passed over."""
     costs = {}
     for number, cells in read_rows(path):
-        if name := next(filter(None, map(pool.find, filter(None, cells))), None):
+        if name := next(filter(None, map(labelled.find, filter(None, cells))), None):
             amounts = [amount for amount in map(_amount, cells) if amount is not None]
             if len(amounts) != 1:
                 raise InputError(
@@ -50,11 +50,11 @@ def _read_costs(path: FilePath, pool: Pool) -> dict[str, float]:
                 )
             costs[name] = amounts[0]
     if not costs:
-        raise InputError(path, f"has no row with the name and cost of any of {some(pool.predictors)}")
+        raise InputError(path, f"has no row with the name and cost of any of {some(labelled.predictors)}")
     return costs
 
 
-def _stated(choice: CostChoice, pool: Pool) -> Mapping[str, float | str]:
+def _stated(choice: CostChoice, labelled: LabelledCalls) -> Mapping[str, float | str]:
     if isinstance(choice, Mapping):
         return choice
     if choice == MEASURED:
@@ -62,18 +62,18 @@ def _stated(choice: CostChoice, pool: Pool) -> Mapping[str, float | str]:
     if "=" in str(choice) and not os.path.isfile(choice):  # noqa: PTH113  (Path refuses a long list as a name)
         pairs = (pair.partition("=") for pair in str(choice).split(",") if pair.strip())
         return {name.strip(): value for name, _, value in pairs}
-    return _read_costs(choice, pool)
+    return _read_costs(choice, labelled)
 
 
-def load_costs(choice: CostChoice, pool: Pool) -> dict[str, float]:
+def load_costs(choice: CostChoice, labelled: LabelledCalls) -> dict[str, float]:
     """What `--cost` names: `measured`, `a=10,b=2` or a file. A predictor that is not listed keeps its measured time."""
-    costs = {name: seconds for name, seconds in pool.seconds.items() if name in pool.predictors}
-    for name, value in _stated(choice, pool).items():
+    costs = {name: seconds for name, seconds in labelled.seconds.items() if name in labelled.predictors}
+    for name, value in _stated(choice, labelled).items():
         if (amount := _amount(value)) is None:
             raise FuselocError(f"--cost needs a number from 0 up for {name!r}, as in --cost cello=600,yloc=90")
-        costs[pool.named(name, "--cost")] = amount
+        costs[labelled.named(name, "--cost")] = amount
     if not costs:
         raise FuselocError("no running times came with the table; give them, as in --cost cello=600,yloc=90")
-    if free := [name for name in pool.predictors if name not in costs]:
+    if free := [name for name in labelled.predictors if name not in costs]:
         log.warning("No cost is known for %s: taken as free", some(free, 20))
     return costs

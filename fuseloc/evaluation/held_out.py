@@ -31,7 +31,7 @@ class HeldOut:
     with_boundary: TermGraph
 
     def _rounds(self, task: str, predict: Callable[[Known, NDArray[np.bool_]], NDArray]) -> NDArray[np.float64]:
-        """Gathers what `predict` says of each round's proteins. No other code here sees a label."""
+        """Runs `predict` on each round's proteins, with their labels hidden. No other method here reads a label."""
         training = self.split.training
         return out_of_fold(
             lambda test: predict(training.without(test), test), self.split.rounds, task, self.material.runtime

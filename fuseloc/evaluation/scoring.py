@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fuseloc.data.known import Labels
 from fuseloc.data.ontology import members
 from fuseloc.evaluation.held_out import HeldOut, Scores
-from fuseloc.evaluation.significance import paired_tests
+from fuseloc.evaluation.statistics import paired_tests
 from fuseloc.fgga import measures
 from fuseloc.fgga.fused.factors import at_places
 from fuseloc.fgga.graph import TermGraph
@@ -20,7 +20,7 @@ from fuseloc.fgga.published.training_sets import term_labels
 _CURVE_POINTS = 200
 
 
-class Report(NamedTuple):
+class MethodMeasures(NamedTuple):
     """One method's results."""
 
     metrics: dict[str, float]
@@ -32,7 +32,7 @@ class Report(NamedTuple):
 
 @dataclass(frozen=True)
 class Scorer:
-    """GO measures count real GO terms alone, as cafaeval would; fuseloc's own nodes count in the locations."""
+    """GO measures use real GO terms only, as cafaeval does. Nodes that fuseloc adds count only towards locations."""
 
     graph: TermGraph
     go_graph: TermGraph
@@ -68,7 +68,7 @@ class Scorer:
         return at_places(self.graph, scores, list(self.places.values())) if self.places else scores[:, :0]
 
     def shared_with(self, scores: Scores, called_only: bool) -> "Scorer":
-        """The same, on the terms that a predictor speaks for, and perhaps only on the proteins that it calls."""
+        """A scorer for the terms that a predictor scores and, if `called_only`, the proteins that it calls."""
         silent = np.isnan(scores) if called_only else np.broadcast_to(np.isnan(scores).all(axis=0), scores.shape)
         no_location = self._on_locations(~silent * 1.0) == 0
         return replace(
@@ -77,7 +77,7 @@ class Scorer:
             location_labels=np.where(no_location, np.nan, self.location_labels),
         )
 
-    def score(self, scores: Scores) -> Report:
+    def score(self, scores: Scores) -> MethodMeasures:
         """No call counts as a score of 0, but for calibration, where it does not count."""
         rows = (self.labels == 1).any(axis=1)
         labels, given = self.labels[rows], self._on_go(scores)[rows]
@@ -109,7 +109,7 @@ class Scorer:
             **{f"mcc:{name}": value for name, value in zip(self.places, mcc, strict=True)},
         }
         calibration = measures.calibration_table(pooled, pooled_scores)
-        return Report(metrics, terms, calibration, _curves(pooled, pooled_scores), hierarchical.f)
+        return MethodMeasures(metrics, terms, calibration, _curves(pooled, pooled_scores), hierarchical.f)
 
 
 def _curves(labels: Labels, scores: Scores) -> pd.DataFrame:
@@ -125,12 +125,12 @@ def stacked(tables: Mapping[str, pd.DataFrame], column: str = "method") -> pd.Da
     return pd.concat(tables, names=[column]).reset_index(column).reset_index(drop=True)
 
 
-def metrics_table(reports: Mapping[str, Report]) -> pd.DataFrame:
-    return pd.DataFrame([{"method": name, **report.metrics} for name, report in reports.items()])
+def metrics_table(measured: Mapping[str, MethodMeasures]) -> pd.DataFrame:
+    return pd.DataFrame([{"method": name, **each.metrics} for name, each in measured.items()])
 
 
-def tests_table(reports: Mapping[str, Report]) -> pd.DataFrame:
+def tests_table(measured: Mapping[str, MethodMeasures]) -> pd.DataFrame:
     """The paper's tests, between methods that were scored on the same proteins and terms."""
-    by_protein = pd.DataFrame({name: report.hierarchical_f for name, report in reports.items()})
-    by_term = pd.DataFrame({name: report.terms["auc"] for name, report in reports.items()})
+    by_protein = pd.DataFrame({name: each.hierarchical_f for name, each in measured.items()})
+    by_term = pd.DataFrame({name: each.terms["auc"] for name, each in measured.items()})
     return stacked({"hierarchical_f": paired_tests(by_protein), "auc": paired_tests(by_term)}, "measure")

@@ -88,7 +88,7 @@ def _by_date(
     inputs: Inputs, date: datetime.date, truth: Known, clusters: NDArray[np.intp], material: Material
 ) -> Split:
     training = inputs.usable_known(date).without(clusters == UNTESTED)
-    # A twin of a known sequence is known too, and so is a protein with a label that has no date.
+    # A copy of a training sequence is not tested, and neither is a protein with an undated label.
     undated = np.array([any(not fact.date for fact in facts) for facts in inputs.facts])
     seen = np.isin(material.distinct.of, material.distinct.of[training.labelled | undated])
     tested = truth.labelled & ~seen

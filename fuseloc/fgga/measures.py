@@ -24,8 +24,8 @@ def _harmonic(precision: NDArray, recall: NDArray) -> Floats:
     return _ratio(2 * precision * recall, precision + recall)
 
 
-def _reaching(labels: NDArray, scores: NDArray, weights: NDArray) -> tuple[Floats, Floats, Floats]:
-    """For proteins with a true term: the weight of right and of all calls at each threshold, and of the truth."""
+def _weighted_counts(labels: NDArray, scores: NDArray, weights: NDArray) -> tuple[Floats, Floats, Floats]:
+    """Per annotated protein: the summed weights of its correct and all calls at each threshold, and of its terms."""
     annotated = (labels == 1).any(axis=1)
     labels, scores = labels[annotated], scores[annotated]
     width = len(THRESHOLDS) + 1
@@ -41,7 +41,7 @@ def _reaching(labels: NDArray, scores: NDArray, weights: NDArray) -> tuple[Float
 
 def threshold_curve(labels: NDArray, scores: NDArray) -> pd.DataFrame:
     """CAFA's protein-centred precision, recall and F at each threshold. Precision is over proteins with a call."""
-    right, called, true = _reaching(labels, scores, np.ones(labels.shape[1]))
+    right, called, true = _weighted_counts(labels, scores, np.ones(labels.shape[1]))
     precision = _ratio(_ratio(right, called).sum(axis=0), (called > 0).sum(axis=0))
     recall = _ratio(right, true).sum(axis=0) / max(len(true), 1)
     return pd.DataFrame(
@@ -69,7 +69,7 @@ def information_accretion(graph: TermGraph, labels: NDArray) -> Floats:
 
 def smin(labels: NDArray, scores: NDArray, information: NDArray) -> float:
     """The least semantic distance: remaining uncertainty against misinformation, with terms weighted so."""
-    right, called, true = _reaching(labels, scores, information)
+    right, called, true = _weighted_counts(labels, scores, information)
     distance = np.hypot((true - right).sum(axis=0), (called - right).sum(axis=0))
     return float(distance.min() / max(len(true), 1))
 
@@ -151,7 +151,7 @@ def hierarchical_measures(graph: TermGraph, labels: NDArray, called: NDArray) ->
     true, called = _truth_and_calls(labels, called)
     lineage = graph.lineage.astype(float)
     shared = lineage @ lineage.T
-    covered = shared / shared.diagonal()[:, None]  # how much of the row's lineage the column's has
+    covered = shared / shared.diagonal()[:, None]  # the share of the row's ancestors that the column has too
     precision, recall = np.zeros(len(labels)), np.zeros(len(labels))
     for row, leaves in enumerate(zip(graph.leaves(called), graph.leaves(true), strict=True)):
         calls, truths = map(np.flatnonzero, leaves)
@@ -159,6 +159,12 @@ def hierarchical_measures(graph: TermGraph, labels: NDArray, called: NDArray) ->
             precision[row] = covered[calls[:, None], truths].max(axis=1).mean()
             recall[row] = covered[truths[:, None], calls].max(axis=1).mean()
     return ProteinScores(precision, recall, _harmonic(precision, recall))
+
+
+def matthews(both: NDArray, called: NDArray, true: NDArray, total: NDArray | int) -> Floats:
+    """MCC, from the counts of proteins that are called in a location, truly there, and both. 0 where undefined."""
+    spread = np.sqrt(called * (total - called) * 1.0 * true * (total - true))
+    return (both * total - called * true) / np.maximum(spread, 1)
 
 
 class MultiLabelScores(NamedTuple):
@@ -179,15 +185,12 @@ def multilabel_measures(labels: NDArray, called: NDArray) -> MultiLabelScores:
     if not looked.any():
         return MultiLabelScores(np.nan, np.nan, np.nan, np.nan, np.full(labels.shape[1], np.nan))
     true, called = _truth_and_calls(labels[looked], called[looked])
-    neither = (labels[looked] == 0) & ~called
-    tp, fp, fn, tn = (
-        cells.sum(axis=0, dtype=float) for cells in (true & called, called & ~true, true & ~called, neither)
-    )
-    f1 = _ratio(2 * tp, 2 * tp + fp + fn)[tp + fn > 0]
+    both, calls, truths = (true & called).sum(axis=0), called.sum(axis=0), true.sum(axis=0)
+    f1 = _ratio(2 * both, calls + truths)[truths > 0]
     return MultiLabelScores(
         accuracy=float((true == called).all(axis=1).mean()),
         jaccard=float(1 - _ratio((true ^ called).sum(axis=1), (true | called).sum(axis=1)).mean()),
-        micro_f1=float(_ratio(2 * tp.sum(), (2 * tp + fp + fn).sum())),
+        micro_f1=float(_ratio(2 * both.sum(), (calls + truths).sum())),
         macro_f1=float(f1.mean()) if len(f1) else np.nan,
-        mcc=_ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))),
+        mcc=matthews(both, calls, truths, (~np.isnan(labels)).sum(axis=0)),
     )

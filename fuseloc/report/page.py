@@ -1,19 +1,23 @@
-"""The offline page of `compare`, `select` and `evaluate`: a recommendation, then figures and tables."""
+"""What `compare`, `select` and `evaluate` write: tables, a run record, and a page with a recommendation and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from fuseloc.data.readers.tables import write_table
+from fuseloc.data.storage.files import FilePath
+from fuseloc.ensemble.run_record import write_record
 from fuseloc.report.rendering import REPORT, render, write_text
 from fuseloc.report.style import figure_svg
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 MOST_ROWS = 200
+_MOST_LABELLED_CELLS = 600
 
 
 @dataclass
@@ -22,9 +26,25 @@ class Section:
 
     title: str
     text: str = ""
-    figure: "Figure | None" = None
+    figure: Figure | None = None
     figure_name: str = ""  # the figure is saved as NAME.svg
     table: pd.DataFrame | None = None
+
+
+def draw_grid(axes: Axes, shades: pd.DataFrame, texts: pd.DataFrame | None = None) -> None:
+    """A table of values from 0 to 1, shaded, with each cell's value or its text."""
+    rows, columns = shades.shape
+    axes.pcolormesh(shades.to_numpy(), cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
+    axes.set_xticks(np.arange(columns) + 0.5, shades.columns, rotation=40, ha="right", rotation_mode="anchor")
+    axes.set_yticks(np.arange(rows) + 0.5, shades.index)
+    axes.set_ylim(rows, 0)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    if shades.size <= _MOST_LABELLED_CELLS:
+        for (row, column), shade in np.ndenumerate(shades.to_numpy()):
+            text = f"{shade:z.2f}" if texts is None else texts.iat[row, column]
+            colour = "white" if shade > 0.65 else "black"
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=8, color=colour, in_layout=False)
 
 
 def _cell(value: Any) -> str:
@@ -59,3 +79,17 @@ def write_page(folder: Path, title: str, recommendation: str, sections: Sequence
             write_text(folder / f"{section.figure_name}.svg", svg)
         shown.append((section, svg, None if section.table is None else _table(section.table)))
     write_text(folder / REPORT, render("page.html", title=title, recommendation=recommendation, sections=shown))
+
+
+def write_results(
+    folder: Path, tables: Mapping[str, pd.DataFrame], run: Mapping[str, Any], inputs: Iterable[FilePath | None]
+) -> None:
+    """Writes NAME.tsv for each table, to six significant digits, and run.json."""
+    for name, table in tables.items():
+        shortened = {c: table[c].map("{:.6g}".format).astype(float) for c in table.select_dtypes(float)}
+        write_table(table.assign(**shortened), folder / f"{name}.tsv")
+    write_record(folder / "run.json", run, inputs)
+
+
+def file_names(tables: Iterable[str], figures: Iterable[str]) -> tuple[str, ...]:
+    return (*(f"{name}.tsv" for name in tables), *(f"{name}.svg" for name in figures), "run.json", REPORT)

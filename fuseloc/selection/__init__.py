@@ -1,4 +1,4 @@
-"""Calls in, rankings and subsets of predictors out."""
+"""Ranks predictors by their calls, and chooses subsets of them."""
 
 from fuseloc.selection.selector import PredictorSelector
 

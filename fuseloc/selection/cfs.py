@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from fuseloc.selection.calls import Calls, Codes
+from fuseloc.selection.coding import Calls, Codes
 
 _NEGLIGIBLE = 1e-6
 

@@ -6,7 +6,7 @@ Lin et al. 2012, BMC Bioinformatics 13:157.
 import numpy as np
 from numpy.typing import NDArray
 
-from fuseloc.selection.calls import NO_CALL, Calls, Codes
+from fuseloc.selection.coding import NO_CALL, Calls, Codes
 
 
 def contribution_scores(calls: Calls, truth: Codes) -> NDArray[np.int64]:

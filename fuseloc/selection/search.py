@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from fuseloc.selection.calls import Calls, Codes, Subset
 from fuseloc.selection.cfs import Merit, associations
+from fuseloc.selection.coding import Calls, Codes, Subset
 from fuseloc.selection.contribution import contribution_scores
 
-Worth = Callable[[Subset], NDArray]  # how much each member of a subset is worth to it
+Worth = Callable[[Subset], NDArray]  # scores each member of a subset; the lowest is dropped first
 _TIE = 1e-12
 
 
@@ -62,6 +62,6 @@ def all_subsets(count: int, keep: Collection[int] = ()) -> list[Subset]:
     >>> all_subsets(3, keep=[1])
     [(1,), (0, 1), (0, 1, 2), (1, 2)]
     """
-    free = [place for place in range(count) if place not in keep]
+    free = [index for index in range(count) if index not in keep]
     gray_codes = (number ^ (number >> 1) for number in range(0 if keep else 1, 2 ** len(free)))
     return [tuple(sorted([*keep, *(p for bit, p in enumerate(free) if code >> bit & 1)])) for code in gray_codes]

@@ -7,19 +7,26 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fuseloc.selection.calls import Coding, named_table
+from fuseloc.selection.coding import Coding, named_table
 from fuseloc.selection.search import EXHAUSTIVE, STRATEGIES, by_merit, eliminate
 
 
-class PredictorSelector(TransformerMixin, BaseEstimator):
+class PredictorSelector(SelectorMixin, BaseEstimator):
     """Keeps `k` predictors of a table of calls, with their columns of scores.
 
-    Lin et al. 2012, BMC Bioinformatics 13:157. `strategy` is minimalist, contribution, top-k or exhaustive.
-    The last needs `scorer(table, truth)`, which says how good a subset's table is. `keep` names predictors that
-    must stay. `missing_separate` makes no call one more value to the minimalist strategy (Weka's -M).
+    Args:
+        k: How many predictors to keep.
+        strategy: `minimalist` (Lin et al. 2012, BMC Bioinformatics 13:157), `contribution`, `top-k` or `exhaustive`.
+        keep: Predictors that must stay.
+        scorer: For `exhaustive`: given a subset's table and the truth, says how good the subset is.
+        missing_separate: Whether `minimalist` counts no call as one more value (Weka's -M).
+
+    Attributes:
+        predictors_: The names of those that `fit` kept.
 
     >>> table = pd.DataFrame({"good": list("aabbcc"), "copy": list("aabbcc"), "poor": list("ababab")})
     >>> PredictorSelector(k=1).fit(table, list("aabbcc")).predictors_
@@ -60,20 +67,16 @@ class PredictorSelector(TransformerMixin, BaseEstimator):
             chosen = max(subsets, key=lambda subset: scorer(table.loc[:, columns(subset)], y))
         else:
             raise ValueError(f"strategy must be one of {', '.join(STRATEGIES)}, or {EXHAUSTIVE} with a scorer")
-        self.predictors_ = [names[place] for place in chosen]
-        self.columns_, self.support_ = table.columns.to_numpy(object), columns(chosen)
+        self.predictors_ = [names[index] for index in chosen]
+        self.support_ = columns(chosen)
         return self
 
     def transform(self, X: ArrayLike) -> pd.DataFrame | NDArray:
+        """The kept columns. A data frame stays one, since schemes find scores by their columns' names."""
         support = self.get_support()
         validate_data(self, X, skip_check_array=True, reset=False)
         return X.loc[:, support] if isinstance(X, pd.DataFrame) else np.asarray(X, dtype=object)[:, support]
 
-    def get_support(self) -> NDArray[np.bool_]:
-        """Which columns are kept."""
+    def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
         return self.support_
-
-    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray:
-        support = self.get_support()
-        return (self.columns_ if input_features is None else np.asarray(input_features, dtype=object))[support]

@@ -9,7 +9,7 @@ from fuseloc.connectors import registry
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.readers.call_table import read_call_table
 from fuseloc.errors import FuselocError
-from fuseloc.report.calls import save_calls
+from fuseloc.report.collection import save_calls
 from tests import support
 from tests.loopback import Reply, serving
 from tests.made_up_proteome import LOCATIONS, made_up_proteome

@@ -7,8 +7,8 @@ from scipy import stats
 
 from fuseloc import FuselocError, evaluate
 from fuseloc.data.readers.fasta import read_fasta
-from fuseloc.evaluation.significance import paired_tests
 from fuseloc.evaluation.splits import read_clusters
+from fuseloc.evaluation.statistics import paired_tests
 from tests.published_world import ER, MITOCHONDRION, World
 from tests.support import fuseloc
 

@@ -7,6 +7,7 @@ import pytest
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from fuseloc import Localizer
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.known import Known
 from fuseloc.data.ontology import Ontology, Term
@@ -189,4 +190,4 @@ def test_neither_order_nor_jobs_changes_a_model(inputs, model):
 )
 def test_what_cannot_be_trained_is_refused(inputs, options, message):
     with pytest.raises(FuselocError, match=message):
-        PublishedModel.fit(inputs, **options)
+        Localizer(**{"method": "fgga-cc+", "preset": "fast", **options}).fit(inputs)

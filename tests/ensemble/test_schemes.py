@@ -15,7 +15,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import Pipeline
 
 from fuseloc.ensemble.schemes import SCHEMES, CallClassifier, Cascade, LinearDiscriminant, Logistic, NaiveBayes, Voting
-from fuseloc.ensemble.schemes.statistics import mcnemar, paired_difference
+from fuseloc.evaluation.statistics import mcnemar, paired_difference
 from fuseloc.selection import PredictorSelector
 from fuseloc.selection.cfs import associations
 from fuseloc.selection.search import STRATEGIES, all_subsets, eliminate

@@ -8,8 +8,8 @@ import pytest
 
 from fuseloc.data.readers.tables import read_table
 from fuseloc.ensemble.schemes import Logistic
-from fuseloc.selection.calls import Calls
 from fuseloc.selection.cfs import Merit, associations
+from fuseloc.selection.coding import Calls
 from fuseloc.selection.contribution import contribution_scores, normalised
 from fuseloc.selection.search import by_merit, eliminate
 from tests.support import SHARED, needs_shared

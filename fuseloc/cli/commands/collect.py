@@ -29,15 +29,14 @@ def collect(
 ) -> None:
     """Gather every predictor's calls and scores in one table, for compare and select."""
     import fuseloc
-    from fuseloc.report.calls import check_calls_output, save_calls
+    from fuseloc.report.collection import check_calls_output, save_calls
 
     files = [fasta, *Sources(**sources).files]
     with terminal(quiet) as progress:
         check_calls_output(output, files)
         table = fuseloc.collect(
             fasta, nonredundant=nonredundant, model=model, preset=preset, esm_dir=esm_dir, jobs=jobs,
-            progress=progress,
-            scheduler=scheduler, **sources,
+            progress=progress, scheduler=scheduler, **sources,
         )  # fmt: skip
         save_calls(table, output, files)
     if table.attrs["failures"]:

@@ -25,15 +25,8 @@ def compare(
 
     with terminal(quiet) as progress:
         check_output(output, FILES, [table])
-        comparison = fuseloc.compare(
-            table,
-            truth,
-            columns=columns,
-            schemes=schemes,
-            seed=seed,
-            jobs=jobs,
-            progress=progress,
-        )
+        own = {"columns": columns, "schemes": schemes, "seed": seed}
+        comparison = fuseloc.compare(table, truth, **own, jobs=jobs, progress=progress)
         save_comparison(comparison, output, table)
     if not quiet:
         print(comparison.schemes.loc[:, :"coverage"].to_string(index=False, float_format="%.3f"))

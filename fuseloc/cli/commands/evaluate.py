@@ -53,8 +53,7 @@ def evaluate(
         evaluation = fuseloc.evaluate(
             fasta, methods=method, features=features, prosite=prosite, min_count=min_count, folds=folds,
             clusters=clusters, split_date=split_date, threshold=threshold, keep_apart=keep_apart, preset=preset,
-            esm_dir=esm_dir, jobs=jobs, progress=progress,
-            scheduler=scheduler, **sources,
+            esm_dir=esm_dir, jobs=jobs, progress=progress, scheduler=scheduler, **sources,
         )  # fmt: skip
         save_evaluation(evaluation, output, files)
     if not quiet:

@@ -38,18 +38,9 @@ def select(
 
     with terminal(quiet) as progress:
         check_output(output, FILES, [table])
-        selection = fuseloc.select(
-            table,
-            truth,
-            columns=columns,
-            scheme=scheme,
-            tolerance=tolerance,
-            keep=",".join(keep or ()),
-            cost=",".join(cost) if cost else None,
-            seed=seed,
-            jobs=jobs,
-            progress=progress,
-        )
+        costs = ",".join(cost) if cost else None
+        own = {"columns": columns, "scheme": scheme, "tolerance": tolerance, "keep": ",".join(keep or ()), "seed": seed}
+        selection = fuseloc.select(table, truth, **own, cost=costs, jobs=jobs, progress=progress)
         save_selection(selection, output, table)
     if not quiet:
         print(f"{selection.recommendation}\nFor fuseloc annotate: {selection.answer.option}")

@@ -17,13 +17,8 @@ from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.errors import FuselocError, some
-from fuseloc.features.published.characterization import (
-    DEFAULT_FEATURES,
-    FEATURE_SETS,
-    LANGUAGE_MODEL,
-    characterize,
-    takes_in,
-)
+from fuseloc.features.published import DEFAULT_FEATURES
+from fuseloc.features.published.characterization import FEATURE_SETS, LANGUAGE_MODEL, characterize, takes_in
 from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
 from fuseloc.fgga.published.gaussian import ScoreNodes, SvmNodes
 from fuseloc.fgga.published.screening import Link, with_boundary_terms
@@ -60,7 +55,7 @@ def term_graph(known: Known, ontology: Ontology, min_count: int, boundary: bool)
 
 
 def infer(method: str, graph: TermGraph, odds: NDArray, runtime: Runtime = SERIAL) -> Beliefs:
-    """What a method makes of the observed nodes. Only `flat` can put a term above its parent."""
+    """Each term's probability, from the observed nodes' log odds. Only `flat` can put a term above its parent."""
     if method.startswith("fgga"):
         return sum_product(graph, odds, runtime=runtime)
     flat = expit(odds)
@@ -132,8 +127,6 @@ class PublishedModel:
         runtime: Runtime = SERIAL,
     ) -> "PublishedModel":
         """`embeddings` are needed for the features `language-model` alone."""
-        if method not in PUBLISHED_METHODS:
-            raise FuselocError(f"there is no method {method!r}; choose from fused, {', '.join(PUBLISHED_METHODS)}")
         if inputs.network is not None:
             log.warning("%s does not use a network; the method fused does.", method)
         proteins, ontology, known = inputs.proteins, inputs.ontology, inputs.usable_known()
@@ -201,15 +194,8 @@ class PublishedModel:
         graph, summary = TermGraph.from_parents(meta["graph"]), dict(meta["summary"])
         svms = SvmNodes(*(arrays[name] for name in SvmNodes._fields))
         width, count, terms = len(meta["feature_names"]), len(svms.support), len(graph)
-        shapes = [
-            (width,),
-            (width,),
-            (count, width),
-            (count, terms),
-            (terms,),
-            (terms,),
-            (len(meta["observed"]), 2, terms),
-        ]
+        shapes = [(width,), (width,), (count, width), (count, terms), (terms,), (terms,)]
+        shapes.append((len(meta["observed"]), 2, terms))
         parts = [arrays[name] for name in (*SvmNodes._fields, "scores")]
         if [part.shape for part in parts] != shapes or not all(np.isfinite(part).all() for part in parts):
             raise ValueError("its arrays do not fit its terms and features")

@@ -13,17 +13,6 @@ from fuseloc.ensemble.schemes.tree import DecisionTree
 from fuseloc.ensemble.schemes.voting import Voting
 from fuseloc.errors import FuselocError
 
-__all__ = [
-    "CallClassifier",
-    "Cascade",
-    "DecisionTree",
-    "FactorGraph",
-    "LinearDiscriminant",
-    "Logistic",
-    "NaiveBayes",
-    "Voting",
-]
-
 ON_SCORES = "logistic-scores"
 SCHEMES: dict[str, CallClassifier] = {
     "majority-vote": Voting(),
@@ -39,7 +28,7 @@ SCHEMES: dict[str, CallClassifier] = {
 
 
 def scheme_named(name: str) -> tuple[str, CallClassifier]:
-    """A scheme's own spelling of its name, and a new estimator."""
+    """The scheme's standard name, and an unfitted estimator."""
     for known, scheme in SCHEMES.items():
         if plain(known) == plain(name):
             return known, clone(scheme)

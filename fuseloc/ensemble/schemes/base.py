@@ -9,17 +9,24 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fuseloc.selection.calls import Calls, Codes, Coding, Subset
+from fuseloc.ensemble.folds import out_of_fold
+from fuseloc.selection.coding import Calls, Codes, Coding, Subset
 
 Shares = NDArray[np.float64]  # proteins x classes; each row sums to 1
-Verdict = tuple[Codes, NDArray[np.float64]]  # each protein's out-of-fold call, and each fold's training accuracy
+FoldCalls = tuple[Codes, NDArray[np.float64]]  # each protein's out-of-fold call; each fold's training accuracy
 
 
 class CallClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
-    """Combines predictors' calls. `X` has a column of labels for each predictor; None, NaN or "" is no call.
+    """Combines predictors' calls into one.
 
-    A data frame may also have `predictor:Location` columns of scores, for the schemes that use them.
+    In `fit`, `predict` and `predict_proba`, `X` has a column of labels for each predictor, where None, NaN or "" is no
+    call. A data frame may also have `predictor:Location` columns of scores. `y` has the true locations.
+
+    Attributes:
+        classes_: The locations, in the order of `predict_proba`'s columns.
     """
+
+    _relative_effort = 1  # one fit's time, against a vote's
 
     @abstractmethod
     def learn(self, calls: Calls, truth: Codes) -> None:
@@ -46,19 +53,24 @@ class CallClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def effort(self, calls: Calls) -> float:
         """Roughly the CPU seconds that one fold takes with these predictors. It bounds exhaustive search."""
-        return 2e-4 + 3e-8 * calls.codes.size
+        return self._relative_effort * (2e-4 + 3e-8 * calls.codes.size)
 
-    def cross_validate(self, calls: Calls, truth: Codes, folds: Codes, subsets: Sequence[Subset]) -> Iterator[Verdict]:
-        """Judges each subset of the predictors. `folds` counts from 0, with none empty."""
-        scheme, trainings = clone(self), [folds != fold for fold in range(folds.max() + 1)]
-        for subset in subsets:
-            chosen, held_out, fitted = calls.of(subset), np.empty_like(truth), []
-            for training in trainings:
-                scheme.learn(chosen.rows(training), truth[training])
-                called = scheme.shares(chosen).argmax(axis=1)
-                held_out[~training] = called[~training]
-                fitted.append((called == truth)[training].mean())
-            yield held_out, np.array(fitted)
+    def cross_validate(
+        self, calls: Calls, truth: Codes, folds: Codes, subsets: Sequence[Subset]
+    ) -> Iterator[FoldCalls]:
+        """Cross-validates each subset of the predictors. `folds` counts from 0, with none empty."""
+        return (clone(self)._held_out(calls.of(subset), truth, folds) for subset in subsets)
+
+    def _held_out(self, calls: Calls, truth: Codes, folds: Codes) -> FoldCalls:
+        fitted = []
+
+        def predict(test: NDArray[np.bool_]) -> Codes:
+            self.learn(calls.rows(~test), truth[~test])
+            called = self.shares(calls).argmax(axis=1)
+            fitted.append((called == truth)[~test].mean())
+            return called[test]
+
+        return out_of_fold(predict, folds), np.array(fitted)
 
 
 def class_shares(calls: Calls, truth: Codes) -> NDArray[np.float64]:

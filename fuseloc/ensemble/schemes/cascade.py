@@ -3,8 +3,8 @@
 import numpy as np
 
 from fuseloc.ensemble.schemes.base import CallClassifier, Shares, class_shares
-from fuseloc.ensemble.schemes.statistics import matthews
-from fuseloc.selection.calls import Calls, Codes
+from fuseloc.fgga.measures import matthews
+from fuseloc.selection.coding import Calls, Codes
 
 
 class Cascade(CallClassifier):
@@ -14,6 +14,8 @@ class Cascade(CallClassifier):
     learned: the next decision is the one with the highest MCC among the proteins that are still undecided. Those that
     get no yes go to the commonest class among such proteins. `steps_` lists (class, predictor) by position.
     """
+
+    _relative_effort = 3
 
     def learn(self, calls: Calls, truth: Codes) -> None:
         self.steps_: list[tuple[int, int]] = []
@@ -38,6 +40,3 @@ class Cascade(CallClassifier):
         for location, predictor in reversed(self.steps_):
             called[calls.codes[:, predictor] == location] = location
         return np.eye(calls.class_count)[called]
-
-    def effort(self, calls: Calls) -> float:
-        return 3 * super().effort(calls)

@@ -11,7 +11,7 @@ from fuseloc.fgga.fused.fitting import fit_factors
 from fuseloc.fgga.fused.likelihood import base_odds
 from fuseloc.fgga.fused.observed import CALLED, SEQUENCE, Observed, observe, observe_sequence
 from fuseloc.fgga.graph import TermGraph
-from fuseloc.selection.calls import NO_CALL, Calls, Codes
+from fuseloc.selection.coding import NO_CALL, Calls, Codes
 
 _STARTING_WEIGHT = 1.0  # shared among the predictors, so that the fit starts from their mean log odds
 

@@ -4,15 +4,19 @@ import numpy as np
 from scipy.special import softmax
 
 from fuseloc.ensemble.schemes.base import CallClassifier, Shares, log_class_shares
-from fuseloc.selection.calls import Calls, Codes
+from fuseloc.selection.coding import Calls, Codes
 
 
 class LinearDiscriminant(CallClassifier):
     """Weighs each predictor's vote for each location by LDA.
 
-    A reimplementation of ConLoc's scheme, as Lin et al. 2012 (BMC Bioinformatics 13:157) describe it. `ridge` is added
-    to the variances, since a predictor's votes always sum to one and the covariance is singular without it.
+    A reimplementation of ConLoc's scheme, as Lin et al. 2012 (BMC Bioinformatics 13:157) describe it.
+
+    Args:
+        ridge: Added to the variances. A predictor's votes sum to one, so the covariance is singular without it.
     """
+
+    _relative_effort = 4
 
     def __init__(self, ridge: float = 1e-3) -> None:
         self.ridge = ridge
@@ -27,6 +31,3 @@ class LinearDiscriminant(CallClassifier):
 
     def shares(self, calls: Calls) -> Shares:
         return softmax(calls.indicators() @ self.coef_ + self.intercept_, axis=1)
-
-    def effort(self, calls: Calls) -> float:
-        return 4 * super().effort(calls)

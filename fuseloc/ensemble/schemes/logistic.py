@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import softmax
 
-from fuseloc.ensemble.schemes.base import CallClassifier, Shares, Verdict
+from fuseloc.ensemble.schemes.base import CallClassifier, FoldCalls, Shares
 from fuseloc.ensemble.schemes.softmax import Array, Softmax
-from fuseloc.selection.calls import Calls, Codes, Subset
+from fuseloc.selection.coding import Calls, Codes, Subset
 
 _WEAKEST_RIDGE = 1e-8  # Weka's
-_TIE = 1e-5  # in log odds: more than the solver leaves unsettled
+_TIE = 1e-5  # in log odds: above the solver's error
 
 
 def _principal_axes(features: Array) -> tuple[Array, Array]:
-    """The mean, and the directions in which the rows vary. Turning onto these changes no fit, and drops columns."""
+    """The mean and the principal axes. Projecting on them gives the same fit with fewer columns."""
     mean = features.mean(axis=0)
     spreads, axes = np.linalg.eigh((features - mean).T @ (features - mean))
     return mean, axes[:, spreads > 1e-7]
@@ -32,7 +32,7 @@ def _all_logits(logits: Array) -> Array:
 
 
 def _merged_rows(kinds: Sequence[Codes]) -> tuple[Codes, Codes]:
-    """One row for each combination of kinds, and the combination of each row."""
+    """One example of each distinct row of these columns, and which example each row equals."""
     key = np.zeros_like(kinds[0])
     for kind in kinds:
         if key.max() > 2**40:
@@ -45,8 +45,9 @@ def _merged_rows(kinds: Sequence[Codes]) -> tuple[Codes, Codes]:
 class Logistic(CallClassifier):
     """Multinomial logistic regression, the best scheme in Lin et al. 2012 (BMC Bioinformatics 13:157).
 
-    `C` is as in scikit-learn; `np.inf` is Weka's unpenalised fit. With `scores`, a predictor that has columns of
-    scores is read by their logarithms, in place of its bare call.
+    Args:
+        C: The inverse of the penalty, as in scikit-learn. `np.inf` is Weka's unpenalised fit.
+        scores: Read a predictor that has columns of scores by their logarithms, in place of its bare call.
     """
 
     def __init__(self, C: float = 1.0, scores: bool = False) -> None:
@@ -80,7 +81,9 @@ class Logistic(CallClassifier):
         weights = (calls.class_count - 1) * calls.predictor_count * len(calls.labels)
         return 2e-4 + 2e-9 * len(calls) * weights * (1 + weights / 200)
 
-    def cross_validate(self, calls: Calls, truth: Codes, folds: Codes, subsets: Sequence[Subset]) -> Iterator[Verdict]:
+    def cross_validate(
+        self, calls: Calls, truth: Codes, folds: Codes, subsets: Sequence[Subset]
+    ) -> Iterator[FoldCalls]:
         """Rows with the same calls are merged, and each subset starts from the weights of the one before."""
         blocks = self._blocks(calls, [_principal_axes(block) for block in self._features(calls)])
         kinds = [

@@ -4,13 +4,16 @@ import numpy as np
 from scipy.special import softmax
 
 from fuseloc.ensemble.schemes.base import CallClassifier, Shares, log_class_shares
-from fuseloc.selection.calls import NO_CALL, Calls, Codes
+from fuseloc.selection.coding import NO_CALL, Calls, Codes
 
 
 class NaiveBayes(CallClassifier):
     """Multiplies the predictors' confusion rates as if they were independent. No call is no evidence.
 
-    `alpha` is added to every count. As a scheme: Lin et al. 2012, BMC Bioinformatics 13:157.
+    As a scheme: Lin et al. 2012, BMC Bioinformatics 13:157.
+
+    Args:
+        alpha: Added to every count.
     """
 
     def __init__(self, alpha: float = 1.0) -> None:

@@ -12,11 +12,11 @@ from scipy.linalg import cho_factor, cho_solve
 
 Array = NDArray[np.float64]
 
-_CONVERGED = 1e-10  # the gain in log likelihood that another step promises, doubled
+_CONVERGED = 1e-10  # Newton's decrement, squared
 _ROUGHLY = 0.1
 _MOST_STEPS = 60
 _INTERCEPT_SHARE = 1e-5  # of the ridge: enough to keep the intercept of a class with no rows finite
-_FIRM_RIDGE = 0.01  # from here up, the penalty alone settles every weight
+_FIRM_RIDGE = 0.01  # from here up, the penalty alone makes the optimum unique
 
 
 def _normalise(logits: Array) -> Array:
@@ -29,16 +29,16 @@ def _normalise(logits: Array) -> Array:
 
 @dataclass(frozen=True)
 class Softmax:
-    """One design. Weights are (classes - 1) x features, and counts are classes x rows, perhaps with folds in front."""
+    """Weights are (classes - 1) x features, and counts are classes x rows, perhaps with an axis of folds first."""
 
     features: Array  # features x rows; the first feature is constant
     ridge: float
 
-    def _pull(self, weights: Array) -> Array:
+    def _shrinkage(self, weights: Array) -> Array:
         """The penalty's gradient."""
-        pull = self.ridge * (weights - weights.sum(axis=-2, keepdims=True) / (weights.shape[-2] + 1))
-        pull[..., 0] *= _INTERCEPT_SHARE
-        return pull
+        gradient = self.ridge * (weights - weights.sum(axis=-2, keepdims=True) / (weights.shape[-2] + 1))
+        gradient[..., 0] *= _INTERCEPT_SHARE
+        return gradient
 
     def logits(self, weights: Array) -> Array:
         return (weights.reshape(-1, weights.shape[-1]) @ self.features).reshape(*weights.shape[:-1], -1)
@@ -62,12 +62,12 @@ class Softmax:
 
         def assess(weights: Array) -> tuple[float, Array]:
             shares = self.logits(weights)
-            loss = np.log(_normalise(shares)[0]) @ sizes + np.vdot(weights, self._pull(weights) / 2 - observed)
+            loss = np.log(_normalise(shares)[0]) @ sizes + np.vdot(weights, self._shrinkage(weights) / 2 - observed)
             return (loss if shares.min() > 1e-200 and np.abs(weights).max() < 1e4 else np.inf), shares
 
         loss, shares = assess(weights)
         for _ in range(_MOST_STEPS):
-            gradient = (shares * sizes) @ self.features.T - observed + self._pull(weights)
+            gradient = (shares * sizes) @ self.features.T - observed + self._shrinkage(weights)
             factor = self._curvature(shares, sizes)
             step = cho_solve(factor, gradient.ravel(), check_finite=False).reshape(weights.shape)
             gain = np.vdot(gradient, step)
@@ -85,14 +85,14 @@ class Softmax:
         return self._newton(counts, np.zeros((len(counts) - 1, len(self.features))), _CONVERGED)[0]
 
     def _has_one_optimum(self, counts: Array, overall: Array) -> bool:
-        """Whether each fold's own rows settle its weights. If not, a start that saw the test rows would leak them."""
+        """Whether each fold has a unique optimum. If not, a start that saw the test rows would leak them."""
         shares = self.logits(overall)
         totals = _normalise(shares)
         moments = (self.features * counts.sum(axis=1, keepdims=True)) @ self.features.T
         return min(shares.min(), 1 / totals.max()) > 1e-6 and np.linalg.eigvalsh(moments).min() > 1e-6
 
     def fit_folds(self, counts: Array, start: Array) -> tuple[Array, Array]:
-        """The weights of each training fold, and rough ones for all rows, which are a good `start` for a like design.
+        """The weights of each training fold, and rough ones for all rows, as a `start` for a similar subset.
 
         The folds differ by a tenth of the rows, so they share a start and one Hessian, and take their steps together
         (Barzilai and Borwein's). Each ends at its own optimum, which does not depend on where it began.
@@ -111,7 +111,7 @@ class Softmax:
             _normalise(shares)
             shares *= sizes
             expected = shares.reshape(-1, shares.shape[-1]) @ self.features.T
-            gradient = (expected.reshape(folds, -1, width) - observed + self._pull(weights)).reshape(folds, -1)
+            gradient = (expected.reshape(folds, -1, width) - observed + self._shrinkage(weights)).reshape(folds, -1)
             step = cho_solve(factor, gradient.T, check_finite=False).T
             gains = (gradient * step).sum(axis=1)
             if gains.max() < _CONVERGED:

@@ -4,14 +4,19 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from fuseloc.ensemble.schemes.base import CallClassifier, Shares
-from fuseloc.selection.calls import Calls, Codes
+from fuseloc.selection.coding import Calls, Codes
 
 
 class DecisionTree(CallClassifier):
-    """Asks in turn whether a predictor made a certain call. A leaf holds at least `min_samples_leaf` proteins.
+    """Asks in turn whether a predictor made a certain call.
 
     As a scheme: Lin et al. 2012, BMC Bioinformatics 13:157. The tree is scikit-learn's, not Weka's.
+
+    Args:
+        min_samples_leaf: The fewest proteins in a leaf.
     """
+
+    _relative_effort = 8
 
     def __init__(self, min_samples_leaf: int = 10) -> None:
         self.min_samples_leaf = min_samples_leaf
@@ -24,6 +29,3 @@ class DecisionTree(CallClassifier):
         shares = np.zeros((len(calls), calls.class_count))
         shares[:, self.tree_.classes_] = self.tree_.predict_proba(calls.indicators())
         return shares
-
-    def effort(self, calls: Calls) -> float:
-        return 8 * super().effort(calls)

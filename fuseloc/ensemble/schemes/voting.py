@@ -3,16 +3,16 @@
 import numpy as np
 
 from fuseloc.ensemble.schemes.base import CallClassifier, Shares, class_shares
-from fuseloc.selection.calls import Calls, Codes
+from fuseloc.selection.coding import Calls, Codes
 
 _TIE_BREAK = 1e-9
 
 
 class Voting(CallClassifier):
-    """Each predictor has one vote or, if `weighted`, as much as its accuracy on the training rows.
+    """Calls the location with most votes. A tie, or a protein with no vote, goes to the commoner class.
 
-    A tie, or a protein with no vote for any class, goes to the commoner class. Weighted voting is as in
-    Lin et al. 2012, BMC Bioinformatics 13:157.
+    Args:
+        weighted: Weigh a vote by the predictor's training accuracy, as in Lin et al. 2012 (BMC Bioinformatics 13:157).
 
     >>> Voting().fit([["a", "a", "b"], ["b", None, "b"]], ["a", "b"]).predict([["b", "a", "b"]]).tolist()
     ['b']

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
 from fuseloc.data.known import Labels
@@ -22,19 +23,12 @@ Floats = NDArray[np.float64]
 
 def _fit_term(kernel: NDArray, signs: Floats) -> tuple[Floats, float, float]:
     """One SVM's dual weights and intercept, and the variance of held-out margins about the true signs."""
-
-    def fit(rows: NDArray[np.bool_]) -> tuple[Floats, float]:
-        svm = SVC(kernel="precomputed").fit(kernel[np.ix_(rows, rows)], signs[rows])
-        weights = np.zeros(len(signs))
-        weights[np.flatnonzero(rows)[svm.support_]] = svm.dual_coef_[0]
-        return weights, float(svm.intercept_[0])
-
-    noise = np.empty(len(signs))
-    folds = np.arange(len(signs)) // 2 % _VALIDATION_FOLDS
-    for held_out in (folds == fold for fold in range(_VALIDATION_FOLDS)):
-        weights, intercept = fit(~held_out)
-        noise[held_out] = kernel[held_out] @ weights + intercept - signs[held_out]
-    return *fit(np.ones(len(signs), dtype=bool)), max(float(np.mean(noise**2)), _LEAST_VARIANCE)
+    svm, weights = SVC(kernel="precomputed"), np.zeros(len(signs))
+    folds = PredefinedSplit(np.arange(len(signs)) // 2 % _VALIDATION_FOLDS)  # a positive and a negative in turn
+    noise = cross_val_predict(svm, kernel, signs, cv=folds, method="decision_function") - signs
+    svm.fit(kernel, signs)
+    weights[svm.support_] = svm.dual_coef_[0]
+    return weights, float(svm.intercept_[0]), max(float(np.mean(noise**2)), _LEAST_VARIANCE)
 
 
 class SvmNodes(NamedTuple):
@@ -97,7 +91,7 @@ class ScoreNodes(NamedTuple):
 
     @classmethod
     def fit(cls, scores: NDArray, labels: Labels) -> "ScoreNodes":
-        """`scores` are NaN where there is no call. A score that is no higher with the term gets no say."""
+        """`scores` are NaN where there is no call. A score that is no higher with the term gets a slope of 0."""
         nodes = cls(np.zeros(labels.shape[1]), np.zeros(labels.shape[1]))
         for term, (score, label) in enumerate(zip(scores.T, labels.T, strict=True)):
             yes, no = (score[(label == value) & ~np.isnan(score)] for value in (1, 0))

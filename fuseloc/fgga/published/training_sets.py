@@ -20,7 +20,7 @@ class BalancedSet(NamedTuple):
 
 
 def term_labels(graph: TermGraph, known: Known, ontology: Ontology) -> Labels:
-    """Labels for every term. One that nobody looked for, as above a table's locations, follows those below it."""
+    """Labels for every term. A term with none, such as one above a table's locations, takes its descendants'."""
     labels = known.labels(graph.nodes, ontology)
     components = np.array([ontology.is_component(node) for node in graph.nodes])
     unasked = np.ix_(known.labelled, components & np.isnan(labels).all(axis=0))

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from fuseloc import FuselocError
 from fuseloc.data.readers.call_table import read_call_table, write_call_table
-from fuseloc.evaluation.calls import load_pool
+from fuseloc.evaluation.labelled_calls import load_labelled_calls
 from tests.support import FIXTURES, SHARED, needs_shared
 from tests.synthetic_calls import noisy_table
 
@@ -41,7 +41,7 @@ def content(pool):
 def test_round_trip(tmp_path, extension):
     write_call_table(AWKWARD, path := tmp_path / f"calls.{extension}")
     assert read_call_table(path, "truth").cells["id"].tolist() == AWKWARD["id"].tolist()
-    assert content(load_pool(path, "truth")) == content(load_pool(AWKWARD, "truth"))
+    assert content(load_labelled_calls(path, "truth")) == content(load_labelled_calls(AWKWARD, "truth"))
 
 
 @pytest.mark.skipif(not (WEKA.is_file() and shutil.which("java")), reason="Debian's weka is not installed")
@@ -56,7 +56,7 @@ def test_weka_reads_the_arff(tmp_path):
 
 
 def test_a_table_that_collect_wrote_in_format_1():
-    table, pool = pd.read_csv(FORMAT_1, sep="\t"), load_pool(FORMAT_1, "truth")
+    table, pool = pd.read_csv(FORMAT_1, sep="\t"), load_labelled_calls(FORMAT_1, "truth")
     labelled = table.dropna(subset="truth")
     assert pool.predictors == [name for name in table.columns[3:] if ":" not in name]
     assert pool.facts["without_truth"] == len(table) - len(labelled)
@@ -76,19 +76,19 @@ def test_a_spreadsheets_way_of_writing_changes_nothing(tmp_path):
     (tmp_path / "calls.csv").write_text("My calls\n\n" + typed.to_csv(sep=";", decimal=",", index=False))
     typed.to_excel(tmp_path / "calls.xlsx", index=False, startrow=2)
     for name in ("calls.csv", "calls.xlsx"):
-        assert content(load_pool(tmp_path / name, "truth")) == content(load_pool(clean, "truth"))
+        assert content(load_labelled_calls(tmp_path / name, "truth")) == content(load_labelled_calls(clean, "truth"))
 
 
 def test_numbered_classes_and_ids_are_told_apart():
     table = pd.DataFrame({"id": [1, 2, 3, 4], "y": [1, 2, 1, 2], "Fold": [1, 1, 2, 2], "a": [1, 2, np.nan, 1]})
-    pool = load_pool(table, "y")
+    pool = load_labelled_calls(table, "y")
     assert (pool.predictors, pool.calls.accuracies(pool.truth).tolist()) == (["a"], [0.5])
 
 
 def test_folds_are_stratified_and_rows_without_one_truth_are_counted():
     table = noisy_table().assign(description="a protein")
     table.loc[:2, "truth"] = ["", "NA", "Nucleus;Cytosol"]
-    pool = load_pool(table, "truth")
+    pool = load_labelled_calls(table, "truth")
     assert (pool.facts["proteins"], pool.facts["without_truth"], pool.facts["several_locations"]) == (197, 2, 1)
     assert pool.predictors == ["p0", "p1", "p2", "p3"]
     assert np.ptp(pd.crosstab(pool.folds, pool.truth).to_numpy(), axis=0).max() == 1
@@ -111,13 +111,13 @@ def test_folds_are_stratified_and_rows_without_one_truth_are_counted():
 )
 def test_what_cannot_be_used_is_named(change, options, message):
     with pytest.raises(FuselocError, match=message):
-        load_pool(noisy_table(60).assign(**change), **{"truth": "truth", **options})
+        load_labelled_calls(noisy_table(60).assign(**change), **{"truth": "truth", **options})
 
 
 @needs_shared
 def test_the_label_columns_of_subcons_are_never_predictors():
     with pytest.raises(FuselocError, match=r"beside unknown columns \(MASS, SLHPA, UNIPROT"):
-        load_pool(SHARED / "data" / "human" / "subcons.csv.gz", "GOLDEN")
+        load_labelled_calls(SHARED / "data" / "human" / "subcons.csv.gz", "GOLDEN")
 
 
 @given(st.data())
@@ -129,5 +129,5 @@ def test_a_mangled_table_gives_a_pool_or_our_own_error(tmp_path_factory, data):
     )
     (path := tmp_path_factory.getbasetemp() / "mangled-calls.tsv").write_text(mangled)
     with contextlib.suppress(FuselocError):
-        pool = load_pool(path, "truth")
+        pool = load_labelled_calls(path, "truth")
         assert len(pool.calls) == len(pool.truth) == len(pool.folds) >= 2

@@ -1,10 +1,10 @@
-"""The pool of predictors in a table of calls, with the truth and the folds to judge them on."""
+"""The rows of a call table that have a true location, with their folds."""
 
 import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,23 +20,24 @@ from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.readers.call_table import CallTable, read_call_table, score_owners
 from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.files import FilePath
+from fuseloc.ensemble.folds import stratified_folds
 from fuseloc.ensemble.sources import Words, words
 from fuseloc.errors import FuselocError, InputError, some
-from fuseloc.selection.calls import Calls, Codes, Coding
+from fuseloc.selection.coding import Calls, Codes, Coding, Subset
 
 log = logging.getLogger(__name__)
 
 FOLDS = 10
 MAX_FOLDS = 100
 MAX_CLASSES = 50
-MAX_POOL = 100
-MAX_POOL_WEIGHTS = 12_000  # predictors x classes x different calls: a full pool on the ten compartments fits
+MAX_PREDICTORS = 100
+MAX_WEIGHTS = 12_000  # predictors x classes x different calls: 100 predictors of the ten compartments fit
 _ID_OR_FOLD = re.compile(r"(protein|gene|sequence|seq|uniprot)?(id|name|accession)|protein|gene|entry|orf|fold")
 
 
 @dataclass(frozen=True)
-class Pool:
-    """Rows are in an order of their own, so that nothing depends on the table's."""
+class LabelledCalls:
+    """The rows are sorted by their content, so that no result depends on the table's order."""
 
     predictors: list[str]  # as the table names them
     calls: Calls
@@ -48,6 +49,13 @@ class Pool:
     @property
     def classes(self) -> list[str]:
         return [str(label) for label in self.calls.labels[: self.calls.class_count]]
+
+    @property
+    def everything(self) -> Subset:
+        return tuple(range(len(self.predictors)))
+
+    def names(self, subset: Iterable[int]) -> list[str]:
+        return [self.predictors[index] for index in subset]
 
     @property
     def fold_count(self) -> int:
@@ -92,10 +100,10 @@ def _unified(labels: pd.DataFrame, truth: str) -> pd.DataFrame:
         for label, _ in sorted(labels[name].value_counts().items(), key=lambda item: (-item[1], item[0])):
             spelling.setdefault(_folded(label), label)
     classes = {spelling[_folded(label)] for label in labels[truth].unique()}
-    if strangers := [key for key, label in spelling.items() if key and label not in classes]:
+    if unmatched := [key for key, label in spelling.items() if key and label not in classes]:
         ontology = load_ontology()
         scheme = Scheme("truth", {name: place for name in classes if (place := place_named(name, ontology))})
-        for key in strangers:
+        for key in unmatched:
             if place := place_named(key, ontology):
                 same = [name for name, other in scheme.places.items() if other == place]
                 if len(found := same or scheme.containing(place, ontology)) == 1:
@@ -122,7 +130,7 @@ def _recognised(table: CallTable, labels: pd.DataFrame, truth: pd.Series) -> lis
     if unknown and any(map(_known_name, known)):
         raise InputError(
             table.source,
-            f"has known predictors ({some(known, MAX_POOL)}) beside unknown columns ({some(unknown, MAX_POOL)}), "
+            f"has known predictors ({some(known, 100)}) beside unknown columns ({some(unknown, 100)}), "
             f'which may be labels; name the predictors, as in --columns "{",".join(known)}"',
         )
     if ignored := [name for name in labels if name not in known + unknown]:
@@ -152,11 +160,13 @@ def _check_size(table: CallTable, coding: Coding) -> None:
     predictors, classes, labels = len(coding.predictors), len(coding.classes), len(coding.labels)
     if not predictors:
         raise InputError(table.source, "has no column of predictors' calls; name them with --columns")
-    if predictors > MAX_POOL:
-        raise InputError(table.source, f"has {predictors} predictors, over the limit of {MAX_POOL}; use --columns")
-    if predictors * classes * labels > MAX_POOL_WEIGHTS:
+    if predictors > MAX_PREDICTORS:
+        raise InputError(
+            table.source, f"has {predictors} predictors, over the limit of {MAX_PREDICTORS}; use --columns"
+        )
+    if predictors * classes * labels > MAX_WEIGHTS:
         problem = f"{predictors} predictors x {classes} classes x {labels:,} different calls is over the limit"
-        raise InputError(table.source, f"{problem} of {MAX_POOL_WEIGHTS:,}; choose fewer predictors with --columns")
+        raise InputError(table.source, f"{problem} of {MAX_WEIGHTS:,}; choose fewer predictors with --columns")
 
 
 def _given_folds(table: CallTable, column: str, rows: pd.Index) -> Codes:
@@ -170,13 +180,9 @@ def _given_folds(table: CallTable, column: str, rows: pd.Index) -> Codes:
     return folds
 
 
-def _stratified_folds(truth: Codes, seed: int) -> Codes:
-    """Deals the rows out in turn, class by class."""
-    order = np.lexsort((np.random.default_rng(seed).random(len(truth)), truth))
-    return np.argsort(order) % FOLDS
-
-
-def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Words = None, seed: int = 0) -> Pool:
+def load_labelled_calls(
+    source: FilePath | pd.DataFrame, truth: str, columns: Words = None, seed: int = 0
+) -> LabelledCalls:
     table = read_call_table(source, truth)
     truth = _column(table, truth, "--truth")
     given = table.labels(truth)
@@ -199,7 +205,7 @@ def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Words = None
     order = np.lexsort([*np.hstack(by_name.scores).T, *by_name.codes.T, truth_codes])
     calls, truth_codes = calls.rows(order), truth_codes[order]
     fold_column = table.column("fold")
-    folds = _given_folds(table, fold_column, rows[order]) if fold_column else _stratified_folds(truth_codes, seed)
+    folds = _given_folds(table, fold_column, rows[order]) if fold_column else stratified_folds(truth_codes, FOLDS, seed)
 
     facts = {
         "truth": truth,
@@ -211,9 +217,9 @@ def load_pool(source: FilePath | pd.DataFrame, truth: str, columns: Words = None
         "folds": int(folds.max()) + 1,
         "folds_from": "the fold column" if fold_column else f"a stratified split with seed {seed}",
     }
-    pool = Pool(predictors, calls, truth_codes, folds, table.seconds, facts)
-    _tell(pool)
-    return pool
+    labelled = LabelledCalls(predictors, calls, truth_codes, folds, table.seconds, facts)
+    _log_summary(labelled)
+    return labelled
 
 
 def describe(facts: dict[str, Any]) -> str:
@@ -226,13 +232,15 @@ def describe(facts: dict[str, Any]) -> str:
     )
 
 
-def _tell(pool: Pool) -> None:
-    log.info("%s", describe(pool.facts))
-    if small := [f"{name} ({count})" for name, count in pool.facts["classes"].items() if count < FOLDS]:
+def _log_summary(labelled: LabelledCalls) -> None:
+    log.info("%s", describe(labelled.facts))
+    if small := [f"{name} ({count})" for name, count in labelled.facts["classes"].items() if count < FOLDS]:
         log.warning("Classes with fewer than %d rows, whose figures say little: %s", FOLDS, some(small, MAX_CLASSES))
-    if strangers := pool.calls.labels[pool.calls.class_count :]:
-        log.info("Calls that name no class of %s, and so are never right: %s", pool.facts["truth"], some(strangers, 10))
-    for name, accuracy in zip(pool.predictors, pool.calls.accuracies(pool.truth), strict=True):
+    if unmatched := labelled.calls.labels[labelled.calls.class_count :]:
+        log.info(
+            "Calls that name no class of %s, and so are never right: %s", labelled.facts["truth"], some(unmatched, 10)
+        )
+    for name, accuracy in zip(labelled.predictors, labelled.calls.accuracies(labelled.truth), strict=True):
         if accuracy == 0:
             log.warning("%s is never right: it makes few calls, or has other names for the locations", name)
         elif accuracy == 1:

@@ -8,8 +8,8 @@ import pandas as pd
 from fuseloc.data.readers.call_table import write_call_table
 from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import check_output_file, output_folder
+from fuseloc.ensemble.run_record import write_record
 from fuseloc.errors import FuselocError
-from fuseloc.report.records import write_record
 
 _EXTENSIONS = (".tsv", ".csv", ".arff")
 

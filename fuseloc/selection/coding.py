@@ -19,7 +19,7 @@ Subset = tuple[int, ...]  # columns of `Calls.codes`, ascending
 
 @dataclass(frozen=True)
 class Calls:
-    codes: Codes  # proteins x predictors: a place in `labels`, or NO_CALL
+    codes: Codes  # proteins x predictors: an index into `labels`, or NO_CALL
     labels: Sequence[object]  # the true classes first, then what only predictors say, such as Others
     class_count: int
     scores: Sequence[NDArray[np.float64]]  # for each predictor, proteins x its columns of scores (perhaps none)
@@ -69,7 +69,7 @@ def named_table(table: ArrayLike) -> pd.DataFrame:
     array = np.asarray(table, dtype=object)
     if array.ndim != 2:
         raise ValueError(f"expected a table with a column for each predictor, not {array.ndim}-dimensional input")
-    return pd.DataFrame(array, columns=[f"x{place}" for place in range(array.shape[1])])
+    return pd.DataFrame(array, columns=[f"x{index}" for index in range(array.shape[1])])
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,8 @@ class Coding:
     def encode(self, table: ArrayLike) -> Calls:
         frame, labels = named_table(table), pd.Index(self.labels, dtype=object)
         codes = np.empty((len(frame), len(self.predictors)), dtype=np.intp, order="F")
-        for place, name in enumerate(self.predictors):
-            codes[:, place] = labels.get_indexer(frame[name].astype(object))
+        for index, name in enumerate(self.predictors):
+            codes[:, index] = labels.get_indexer(frame[name].astype(object))
         scores = [frame[columns].to_numpy(float, na_value=np.nan) for columns in self.predictors.values()]
         if any((values < 0).any() or (values > 1).any() for values in scores):
             raise ValueError("scores must lie between 0 and 1")
