@@ -4,9 +4,30 @@ python -m benchmarks.build_ontology
 """
 
 import gzip
+from collections.abc import Iterable
 
 from benchmarks.datasets import DATA
-from fuseloc.data.ontology.obo import SHIPPED_ONTOLOGY, format_obo, read_obo
+from fuseloc.data.ontology import Ontology
+from fuseloc.data.ontology.obo import SHIPPED_ONTOLOGY, read_obo
+
+
+def format_obo(ontology: Ontology, nodes: Iterable[str]) -> str:
+    """OBO text for the GO terms among `nodes`, with the links between them."""
+    kept = {node for node in nodes if node.startswith("GO:")}
+    lines = ["format-version: 1.2", f"data-version: {ontology.version}"]
+    lines.append("remark: An excerpt of the Gene Ontology (GO Consortium, CC BY 4.0)")
+    for term in (ontology.terms[node] for node in sorted(kept)):
+        lines += ["", "[Term]", f"id: {term.id}", f"name: {term.name}", f"namespace: {term.namespace}"]
+        lines += [f"alt_id: {alt}" for alt in term.alt_ids]
+        lines += [
+            f"is_a: {parent}" if relation == "is_a" else f"relationship: {relation} {parent}"
+            for relation, parent in term.links
+            if parent in kept
+        ]
+        lines += ["is_obsolete: true"] * term.obsolete
+        lines += [f"replaced_by: {other}" for other in term.replaced_by]
+        lines += [f"consider: {other}" for other in term.consider]
+    return "\n".join(lines) + "\n"
 
 
 def main() -> None:

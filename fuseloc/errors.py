@@ -1,7 +1,6 @@
 """The errors that a user can act on. The command line prints them as one line."""
 
 from collections.abc import Iterable
-from os import PathLike
 
 
 class FuselocError(Exception):
@@ -15,7 +14,7 @@ class InputError(FuselocError):
     a.fasta, line 3: no header
     """
 
-    def __init__(self, path: str | PathLike[str], problem: str, line: int | None = None) -> None:
+    def __init__(self, path: object, problem: str, line: int | None = None) -> None:
         super().__init__(path, problem, line)
         self.path, self.problem, self.line = path, problem, line
 

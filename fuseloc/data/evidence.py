@@ -44,7 +44,7 @@ class Evidence:
         return replace(self, scores=pd.DataFrame(shares, self.scores.index, self.scores.columns), scored=False)
 
     def at(self, places: Sequence[str], ontology: Ontology) -> pd.DataFrame:
-        """Scores for other places. NaN fills the columns that this predictor does not speak for.
+        """Scores for other places. NaN fills the columns that this predictor does not cover.
 
         A place takes its own score if there is one, or else the sum of the outermost classes inside it. A
         coarse class is evidence for all its members alike, so they share its score evenly. A bare call
@@ -56,17 +56,17 @@ class Evidence:
         values[own >= 0] = scores.T[own[own >= 0]]
         others = np.flatnonzero(own < 0)
         shares = self._shares([places[column] for column in others.tolist()], ontology)
-        spoken, used = shares.any(axis=1), shares.any(axis=0)
-        shares, scores = shares[spoken][:, used], scores.T[used]
+        covered, used = shares.any(axis=1), shares.any(axis=0)
+        shares, scores = shares[covered][:, used], scores.T[used]
         missing = np.isnan(scores)
         sums = np.minimum(shares @ np.where(missing, 0, scores), 1)
         if missing.any():
             sums[shares @ ~missing == 0] = np.nan
-        values[others[spoken]] = sums
+        values[others[covered]] = sums
         return pd.DataFrame(values.T, self.scores.index, list(places), copy=False)
 
     def by_location(self, scheme: Scheme, ontology: Ontology) -> pd.DataFrame:
-        """Scores for the locations of a scheme that this predictor speaks for."""
+        """Scores for the locations of a scheme that this predictor covers."""
         scores = self.at(list(scheme.places.values()), ontology).set_axis(scheme.locations, axis=1)
         rest = scheme.rest
         if rest and scheme.places[rest] not in self.scores and not (self.partial or self._nested(ontology)):

@@ -67,6 +67,15 @@ _AS_LOCALIZERS_MEAN = {GO_CYTOPLASM: CYTOPLASM, GO_EXTRACELLULAR_REGION: EXTRACE
 GO_ID = re.compile(r"\bGO[:_](\d{7})\b", re.IGNORECASE)
 
 
+def common_classes(names: str) -> dict[str, str]:
+    """The places of a localizer's class names that mean what they commonly do.
+
+    >>> common_classes("nuclear, E.R.")
+    {'nuclear': 'GO:0005634', 'E.R.': 'GO:0005783'}
+    """
+    return {name: _PLACES[plain(name)] for name in names.split(", ")}
+
+
 def place_named(name: str, ontology: Ontology) -> str | None:
     """The place for a common location name, a GO id or a GO component's name; None if it is unknown."""
     if found := GO_ID.search(name):

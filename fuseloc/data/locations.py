@@ -20,7 +20,8 @@ from fuseloc.data.location_names import (
     place_named,
 )
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR, Ontology, members, place_of
-from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.readers.rows import read_rows
+from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import FuselocError, InputError
 
@@ -114,7 +115,7 @@ _HEADING = re.compile(r"\b(name|location|compartment|class|scheme|cover|term|id|
 
 
 def _outermost(place: str, ontology: Ontology) -> str:
-    """Without the nodes that lie inside others, which would count twice."""
+    """The place without those of its nodes that lie inside others, which would count twice."""
     above = {node: (ontology.ancestors(node) - {node}) & set(members(place)) for node in members(place)}
     return place_of(node for node, outer in above.items() if not any(ontology.within(node, one) for one in outer))
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from fuseloc.data.ids.counts import BadRows
 from fuseloc.data.ids.matching import Names
+from fuseloc.data.readers.tables import BadRows
 
 
 @dataclass
 class Pairs:
-    """The interactions of one file. `ends` has two places in `subjects` for each weight."""
+    """The interactions of one file. `ends` has two indices into `subjects` for each weight."""
 
     bad: BadRows
     subjects: list[Names] = field(default_factory=list)

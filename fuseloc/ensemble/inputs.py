@@ -3,11 +3,10 @@
 import datetime
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from scipy.sparse import csr_array
 
 from fuseloc.connectors.registry import resolve_names
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.ids.counts import BadRows, Match, count_matches
+from fuseloc.data.ids.counts import Match, count_matches
 from fuseloc.data.ids.headers import species_of
 from fuseloc.data.ids.matching import UNMATCHED, Identifiers, Names
 from fuseloc.data.known import Known
@@ -32,15 +31,15 @@ from fuseloc.data.readers.id_tables import IdTable, read_aliases, read_id_list
 from fuseloc.data.readers.known_facts import Annotations, Fact, checked_codes, known_from
 from fuseloc.data.readers.known_tables import read_known
 from fuseloc.data.readers.network_files import read_network
-from fuseloc.data.storage.files import FilePath, stand_in
+from fuseloc.data.readers.rows import Frame, TableSource
+from fuseloc.data.readers.tables import BadRows
+from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.sources import Sources
 from fuseloc.errors import FuselocError, InputError
 from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 Sequences: TypeAlias = FilePath | Proteins | pd.Series | Mapping[str, str]
-Table: TypeAlias = FilePath | pd.DataFrame | pd.Series
 
 
 @dataclass(frozen=True)
@@ -94,15 +93,15 @@ def load_inputs(proteins: Sequences | Inputs, sources: Sources, runtime: Runtime
     imported = _read_predictions(sources, ontology, scheme)
     predictors, tools = _chosen_predictors(sources, [evidence.predictor for _, evidence in imported], organism)
     species = species_of(proteins, organism)
-    aliases = _read("ids", sources.ids, read_aliases)
-    labels = _read("known", sources.known, lambda path: read_known(path, ontology, scheme, species, codes))
-    networks = _read("network", sources.network, lambda path: read_network(path, species, proteins))
-    exclusions = _read("exclude", sources.exclude, read_id_list)
+    aliases = [read_aliases(table) for table in _named_tables(sources, "ids")]
+    labels = [read_known(table, ontology, scheme, species, codes) for table in _named_tables(sources, "known")]
+    networks = [read_network(table, species, proteins) for table in _named_tables(sources, "network")]
+    exclusions = [read_id_list(table) for table in _named_tables(sources, "exclude")]
 
-    named = [file.subjects for _, file in (*aliases, *networks)] + [list(file.facts) for _, file in labels]
+    named = [file.subjects for file in [*aliases, *networks]] + [list(file.facts) for file in labels]
     matcher = _Matcher(proteins, named)
-    for path, table in aliases:
-        matcher.rows(path, "ids", table.subjects, table.bad)
+    for table in aliases:
+        matcher.rows("ids", table.subjects, table.bad)
     facts = matcher.facts(labels)
     network = matcher.network(networks)
     excluded = matcher.excluded(exclusions)
@@ -123,33 +122,22 @@ def load_inputs(proteins: Sequences | Inputs, sources: Sources, runtime: Runtime
     )  # fmt: skip
 
 
-def _read(option: str, tables: Iterable[Table], reader: Callable[[FilePath], T]) -> list[tuple[str, T]]:
-    """Each table's name and content. A pandas object is read as the file that it would be saved as."""
-    read = []
-    for number, table in enumerate(tables, 1):
-        if not isinstance(table, pd.DataFrame | pd.Series):
-            read.append((str(table), reader(table)))
-            continue
-        name = f"{option} table {number}"
-        has_ids = table.index.name is not None or not pd.api.types.is_integer_dtype(table.index)
-        titled = not all(isinstance(title, int) for title in pd.DataFrame(table).columns)
-        with stand_in(name) as path:
-            table.to_csv(path, sep="\t", index=has_ids, index_label=table.index.name or "id", header=titled)
-            read.append((name, reader(path)))
-    return read
+def _named_tables(sources: Sources, option: str) -> list[TableSource]:
+    """An option's files, and its pandas objects with a name for messages."""
+    return [
+        Frame(f"{option} table {number}", table) if isinstance(table, pd.DataFrame | pd.Series) else table
+        for number, table in enumerate(getattr(sources, option), 1)
+        if not isinstance(table, Evidence)
+    ]
 
 
 def _read_predictions(sources: Sources, ontology: Ontology, scheme: Scheme) -> list[tuple[str, Evidence]]:
-    given = [(item.predictor, item) for item in sources.predictions if isinstance(item, Evidence)]
-    tables = [item for item in sources.predictions if not isinstance(item, Evidence)]
-    if not tables:
-        return given
-    from fuseloc.connectors.external import read_predictions
+    found = [(item.predictor, item) for item in sources.predictions if isinstance(item, Evidence)]
+    if tables := _named_tables(sources, "predictions"):
+        from fuseloc.connectors.external import read_predictions
 
-    def read(path: FilePath) -> list[tuple[Path, Evidence]]:
-        return read_predictions([path], ontology, scheme, columns=sources.columns, class_map=sources.class_map)
-
-    return given + [(name, evidence) for name, found in _read("predictions", tables, read) for _, evidence in found]
+        found += read_predictions(tables, ontology, scheme, columns=sources.columns, class_map=sources.class_map)
+    return found
 
 
 def _chosen_predictors(
@@ -179,7 +167,7 @@ def _one_per_predictor(parts: list[Evidence]) -> list[Evidence]:
 
 
 class _Matcher:
-    """Turns each file's names into rows, and keeps the account of it."""
+    """Matches each file's names to the proteins' rows, and counts what matched."""
 
     def __init__(self, proteins: Proteins, named: list[list[Names]]) -> None:
         self.proteins, self._named = proteins, named
@@ -189,41 +177,40 @@ class _Matcher:
     def identifiers(self) -> Identifiers:
         return Identifiers(self.proteins, self._named)
 
-    def _count(self, path: str, kind: str, subjects: Sequence[Names], rows: Sequence[int], bad: BadRows) -> None:
-        self.matches.append(count_matches(replace(bad, path=path), kind, subjects, rows, self.proteins))
-
-    def rows(self, path: str, kind: str, subjects: Sequence[Names], bad: BadRows) -> list[int]:
-        rows = self.identifiers.rows(subjects)
-        self._count(path, kind, subjects, rows, bad)
+    def rows(self, kind: str, subjects: Sequence[Names], bad: BadRows, rows: list[int] | None = None) -> list[int]:
+        rows = self.identifiers.rows(subjects) if rows is None else rows
+        self.matches.append(count_matches(bad, kind, subjects, rows, self.proteins))
         return rows
 
-    def facts(self, files: list[tuple[str, Annotations]]) -> list[frozenset[Fact]]:
+    def facts(self, files: list[Annotations]) -> list[frozenset[Fact]]:
         facts: list[frozenset[Fact]] = [frozenset()] * len(self.proteins)
-        for path, file in files:
+        for file in files:
             subjects = [names for names, own in file.facts.items() if own]
-            for names, row in zip(subjects, self.rows(path, "known", subjects, file.bad), strict=True):
+            for names, row in zip(subjects, self.rows("known", subjects, file.bad), strict=True):
                 if row >= 0:
                     facts[row] |= file.facts[names]
         return facts
 
-    def network(self, files: list[tuple[str, Pairs | IdTable]]) -> csr_array | None:
+    def network(self, files: list[Pairs | IdTable]) -> csr_array | None:
         matrices = []
-        for path, file in files:
-            rows = self.rows(path, "network" if isinstance(file, Pairs) else "ids", file.subjects, file.bad)
+        for file in files:
+            rows = self.rows("network" if isinstance(file, Pairs) else "ids", file.subjects, file.bad)
             if isinstance(file, Pairs):
                 matrices.append(file.matrix(rows, len(self.proteins)))
                 if not matrices[-1].nnz:
-                    raise InputError(path, "has no pair in which both ids match proteins; is it a network of these?")
+                    raise InputError(
+                        file.bad.path, "has no pair in which both ids match proteins; is it a network of these?"
+                    )
         if files and not matrices:
-            raise InputError(files[0][0], "holds STRING's aliases; give its links with --network too")
+            raise InputError(files[0].bad.path, "holds STRING's aliases; give its links with --network too")
         return reduce(csr_array.maximum, matrices) if matrices else None
 
-    def excluded(self, files: list[tuple[str, IdTable]]) -> NDArray[np.bool_]:
+    def excluded(self, files: list[IdTable]) -> NDArray[np.bool_]:
         """A name that fits several proteins excludes them all, which is the safe side."""
         excluded = np.zeros(len(self.proteins), dtype=bool)
-        for path, file in files:
+        for file in files:
             meant = [list(self.identifiers.candidates(str(names))) for names in file.subjects]
-            self._count(path, "exclude", file.subjects, [min(rows, default=UNMATCHED) for rows in meant], file.bad)
+            self.rows("exclude", file.subjects, file.bad, [min(rows, default=UNMATCHED) for rows in meant])
             excluded[[row for rows in meant for row in rows]] = True
         return excluded
 
@@ -236,7 +223,7 @@ class _Matcher:
             names = sorted({name for evidence in own for name in (*evidence.scores.index, *evidence.reasons)})
             rows = self.identifiers.result_rows(names)
             if names:
-                self._count(path, "predictions", [Names((name,)) for name in names], rows, BadRows(path))
+                self.rows("predictions", [Names((name,)) for name in names], BadRows(path), rows)
             ids = {name: self.proteins.ids[row] for row, name in sorted(zip(rows, names, strict=True)) if row >= 0}
             renamed += [_renamed(evidence, ids) for evidence in own]
         return renamed

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
-from fuseloc.data.readers.tables import read_rows
+from fuseloc.data.readers.rows import read_rows
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import FuselocError, InputError, some
 from fuseloc.evaluation.labelled_calls import LabelledCalls

@@ -1,7 +1,6 @@
 """The rows of a call table that have a true location, with their folds."""
 
 import logging
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -18,7 +17,7 @@ from fuseloc.data.location_names import place_named
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.readers.call_table import CallTable, read_call_table, score_owners
-from fuseloc.data.readers.tables import plain
+from fuseloc.data.readers.tables import is_name_column, plain
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.folds import stratified_folds
 from fuseloc.ensemble.sources import Words, words
@@ -32,7 +31,6 @@ MAX_FOLDS = 100
 MAX_CLASSES = 50
 MAX_PREDICTORS = 100
 MAX_WEIGHTS = 12_000  # predictors x classes x different calls: 100 predictors of the ten compartments fit
-_ID_OR_FOLD = re.compile(r"(protein|gene|sequence|seq|uniprot)?(id|name|accession)|protein|gene|entry|orf|fold")
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,10 @@ def _unified(labels: pd.DataFrame, truth: str) -> pd.DataFrame:
 
 def _candidates(table: CallTable, truth: str, columns: Words) -> list[str]:
     scores = score_owners(table.cells.columns)
-    usable = [c for c in table.cells if c != truth and c not in scores and not _ID_OR_FOLD.fullmatch(plain(c))]
+    # A column that is titled UniProt may hold UniProt's locations, and not its ids.
+    classes = {label for label in table.labels(truth).unique() if label and not label.isdigit()}
+    ids = [c for c in table.cells if is_name_column(c) and classes.isdisjoint(table.cells[c])]
+    usable = [c for c in table.cells if c not in (truth, *scores, *ids) and plain(c) != "fold"]
     if columns is None:
         return usable
     named = {_column(table, name, "--columns") for name in words(columns)}

@@ -12,14 +12,14 @@ from fuseloc.connectors.builtin import Material
 from fuseloc.data.ids.matching import Identifiers, Names
 from fuseloc.data.known import Known
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.readers.tables import plain, read_rows, read_table
+from fuseloc.data.readers.rows import read_rows
+from fuseloc.data.readers.tables import ID_COLUMN, plain, read_table
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.folds import FOLDS, UNTESTED, cluster_folds, homology_clusters
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.errors import FuselocError, InputError, some
 
 log = logging.getLogger(__name__)
-_ID_COLUMNS = ("id", "protein", "proteinid", "accession", "orf")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _cluster_table(path: FilePath) -> pd.DataFrame:
     if any(is_header(cells) for _, cells in rows[:20]):
         table = read_table(path, is_header).rename(columns=plain)
         others = [name for name in table.columns if name not in ("set", "cluster", "fold")]
-        if ids := [name for name in others if name in _ID_COLUMNS] or others:
+        if ids := [name for name in others if ID_COLUMN.fullmatch(name)] or others:
             return table[[ids[0], *table.columns.intersection(["set", "cluster", "fold"])]].rename(
                 columns={ids[0]: "id"}
             )

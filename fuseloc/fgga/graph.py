@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import TopologicalSorter
 
+import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,22 +27,20 @@ class TermGraph:
         >>> TermGraph.from_parents({"nucleolus": ["nucleus"], "nucleus": ["cell"]}).nodes
         ['cell', 'nucleus', 'nucleolus']
         """
-        named = {node: sorted(set(parents[node])) for node in sorted(parents)}
-        nodes = list(TopologicalSorter(named).static_order())
-        column = {node: place for place, node in enumerate(nodes)}
-        return cls(nodes, [[column[parent] for parent in named.get(node, ())] for node in nodes])
+        graph = nx.DiGraph()
+        for node in sorted(parents):  # the order of insertion settles ties, so that columns never change
+            graph.add_node(node)
+            graph.add_edges_from((parent, node) for parent in sorted(parents[node]))
+        column = {node: place for place, node in enumerate(nx.topological_sort(graph))}
+        return cls(list(column), [[column[parent] for parent in graph.predecessors(node)] for node in column])
 
     @classmethod
     def from_ontology(cls, ontology: Ontology, places: Iterable[str]) -> "TermGraph":
         """The nodes of these places and all above them. A boundary term hangs from where it occurs."""
-        parents: dict[str, list[str]] = {}
-        waiting = [COMPONENT_ROOT, *(node for place in places for node in members(place))]
-        while waiting:
-            node = waiting.pop()
-            if node not in parents:
-                parents[node] = ontology.parents(node) if ontology.is_component(node) else ontology.occurs_in(node)
-                waiting += parents[node]
-        return cls.from_parents(parents)
+        nodes = {COMPONENT_ROOT, *(node for place in places for node in members(place))}
+        boundary = {node: ontology.occurs_in(node) for node in nodes if not ontology.is_component(node)}
+        components = set().union(*map(ontology.ancestors, nodes.difference(boundary).union(*boundary.values())))
+        return cls.from_parents({node: ontology.parents(node) for node in components} | boundary)
 
     def __len__(self) -> int:
         return len(self.nodes)

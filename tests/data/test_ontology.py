@@ -1,9 +1,11 @@
 import pytest
 
+from benchmarks.build_ontology import format_obo
 from fuseloc.data.locations import HIGHRES, load_scheme
-from fuseloc.data.ontology import CYTOPLASM
-from fuseloc.data.ontology.obo import format_obo, load_ontology, read_obo
+from fuseloc.data.ontology import COMPONENT_ROOT, CYTOPLASM, Ontology, Term
+from fuseloc.data.ontology.obo import load_ontology, read_obo
 from fuseloc.errors import FuselocError, InputError
+from fuseloc.fgga.graph import TermGraph
 from tests.input_files import DATA, MITOCHONDRION, NUCLEOLUS, NUCLEUS
 
 
@@ -23,6 +25,14 @@ def test_a_cycle_or_another_kind_of_file_is_refused(tmp_path):
         read_obo(tmp_path / "cycle.obo")
     with pytest.raises(InputError, match="not a Gene Ontology"):
         read_obo(DATA / "gaf22.gaf")
+
+
+def test_a_deep_ontology_is_walked(tmp_path):
+    ids = [COMPONENT_ROOT, *(f"GO:99{n:05}" for n in range(3000))]
+    links = [(), *((("is_a", parent),) for parent in ids[:-1])]
+    deep = Ontology({node: Term(node, node, links=own) for node, own in zip(ids, links, strict=True)})
+    (tmp_path / "deep.obo").write_text(format_obo(deep, ids))
+    assert TermGraph.from_ontology(read_obo(tmp_path / "deep.obo"), ids[-1:]).nodes == ids
 
 
 def test_round_trip(tmp_path):

@@ -10,9 +10,9 @@ import pandas as pd
 
 from fuseloc.connectors.external.merging import fill_gaps
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.ids.counts import BadRows
-from fuseloc.data.readers.tables import plain, read_rows
-from fuseloc.data.storage.files import ends_in_mid_line, read_lines
+from fuseloc.data.readers.rows import Frame, TableSource, read_rows
+from fuseloc.data.readers.tables import BadRows, number, plain
+from fuseloc.data.storage.files import read_lines
 from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
@@ -34,14 +34,6 @@ class Answer(NamedTuple):
         return bool(self.id) and self.scores is not None and all(0 <= s <= HIGHEST_SCORE for s in self.scores.values())
 
 
-def number(text: str) -> float:
-    """A score, with a decimal comma understood. What is no number is NaN, and makes its answer unreadable."""
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return float("nan")
-
-
 def labelled_scores(text: str) -> tuple[str, Scores]:
     """The first cell of a line, and the `class: score` cells that follow it.
 
@@ -57,14 +49,14 @@ def distribution(scores: Scores) -> Scores | None:
     return scores if abs(sum(scores.values()) - 1) < 0.06 else None
 
 
-def text_lines(path: Path) -> Iterator[tuple[int, str]]:
+def text_lines(path: TableSource) -> Iterator[tuple[int, str]]:
     """The number and stripped text of each line that is not blank. A spreadsheet's cells are joined by tabs."""
-    if path.suffix.lower() == ".xlsx":
+    if isinstance(path, Frame) or Path(path).suffix.lower() == ".xlsx":
         return ((line, "\t".join(cells).strip()) for line, cells in read_rows(path))
     return ((line, stripped) for line, text in read_lines(path) if (stripped := text.strip().lstrip("\ufeff")))
 
 
-def column_answers(path: Path, id_column: str, classes: Iterable[str]) -> Iterator[Answer]:
+def column_answers(path: TableSource, id_column: str, classes: Iterable[str]) -> Iterator[Answer]:
     """The answers in a table that has a column of scores for each class. Tables may follow one another."""
     wanted = {plain(name): name for name in classes}
     columns: dict[str, int] = {}
@@ -81,23 +73,22 @@ def column_answers(path: Path, id_column: str, classes: Iterable[str]) -> Iterat
 
 
 def evidence_from(
-    path: Path, predictor: str, answers: Iterable[Answer], places: Places, *, scored: bool, partial: bool
+    path: TableSource, predictor: str, answers: Iterable[Answer], places: Places, *, scored: bool, partial: bool
 ) -> Evidence:
     """One file's answers. A few bad lines are skipped, and so is an id with two different results."""
     found: dict[str, Scores] = {}
     conflicts: dict[str, int] = {}
-    bad, count, readable = BadRows(path), 0, True
+    bad, count = BadRows(path), 0
     for answer in answers:
-        count, readable = count + 1, answer.readable
-        if answer.scores is None or not readable:
+        count += 1
+        if answer.scores is None or not answer.readable:
             bad.add(answer.line, "an id or a score is missing, or a score is out of range")
+            bad.last_broken_line = answer.line
         elif found.setdefault(answer.id, answer.scores) != answer.scores:
             conflicts.setdefault(answer.id, answer.line)
     if not count:
         raise InputError(path, "holds no predictions")
     bad.check(count, answer.line, f"a result of {predictor}")
-    if not readable and ends_in_mid_line(path):
-        raise InputError(path, "is cut short; download or copy it again", answer.line)
     for problem, line in bad.first_lines.items():
         log.warning("%s, line %d: %s; %d of %d results are skipped.", path, line, problem, bad.count, count)
     if conflicts:

@@ -4,19 +4,18 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.data.location_names import GO_ID
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology, place_of
-from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.readers.rows import TableSource, read_rows
+from fuseloc.data.readers.tables import is_missing, plain
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
 ClassMap = FilePath | Mapping[str, str] | None
-NO_CALL = frozenset({"", "na", "nan", "none", "null", "unknown", "nocall", "noprediction"})
 
 
 @dataclass
@@ -31,14 +30,14 @@ class ClassNames:
         for meanings in (self.mapped, own):
             if plain(name) in meanings:
                 return meanings[plain(name)]
-        if plain(name) in NO_CALL:
+        if is_missing(name):
             return ""
         if place := self.scheme.place_named(name, self.ontology):
             return place if self.ontology.is_component(place) else ""
         parts = [self.place(part, tool) for part in re.split(r"[_/]| or ", name) if part != name]
         return place_of(filter(None, parts)) if parts and all(parts) else None  # a pair, such as cyto_nucl
 
-    def places(self, names: Sequence[str], path: Path, tool: Tool | None = None) -> list[str]:
+    def places(self, names: Sequence[str], path: TableSource, tool: Tool | None = None) -> list[str]:
         found = [self.place(name, tool) for name in names]
         unknown = sorted(name for name, place in zip(names, found, strict=True) if place is None)
         # The shipped ontology has few processes and no functions, and FFPred3 lists those too.

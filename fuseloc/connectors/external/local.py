@@ -82,7 +82,7 @@ class LocalProgram(Runner):
             return results
 
     def _turn(self) -> AbstractContextManager[object]:
-        """Keeps apart the copies that share temporary files, those of other fuseloc runs too."""
+        """A lock for programs whose copies share temporary files. It holds across fuseloc runs."""
         if self.parallel:
             return nullcontext()
         return FileLock(Path(tempfile.gettempdir(), f"fuseloc-{self.program}.lock"), mode=0o666)

@@ -12,39 +12,42 @@ import numpy as np
 import pandas as pd
 
 from fuseloc.connectors.external.answers import HIGHEST_SCORE, NO_CALL_MADE, Answer, by_place, evidence_from
-from fuseloc.connectors.external.class_names import NO_CALL, ClassNames
+from fuseloc.connectors.external.class_names import ClassNames
 from fuseloc.connectors.external.tool import all_tools, tool_named
 from fuseloc.connectors.registry import BUILT_IN, NETLOC_PREDICTED
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.location_names import GO_ID
 from fuseloc.data.locations import SCHEMES
-from fuseloc.data.readers.tables import plain, read_numbers, read_table
+from fuseloc.data.readers.call_table import CallTable
+from fuseloc.data.readers.rows import TableSource
+from fuseloc.data.readers.tables import ID_COLUMN, is_missing, is_name_column, plain, read_numbers, read_table
 from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
 
 # What headers call things, once they are `plain`.
-_ID = re.compile(r"(protein|seq|sequence|query|uniprot|gene)?(ids?|identifier|accession)|protein|orf|entry|query")
-_NAME = re.compile(r"(protein|seq|sequence|gene)?name|gene|symbol")
 _CALL = re.compile(
     r"(predicted|subcellular)*(locations?|locali[sz]ations?|compartments?|class|predictions?|calls?)|go(ids?|terms?)*|term"
 )
 _SCORE = re.compile(r"score|prob|(posterior)?probability|posterior|confidence|percent(age)?")
 _PREDICTOR = re.compile(r"predictor|tool|method")
 _NEVER_A_PREDICTOR = re.compile(
-    r"truth|folds?|labels?|known|notes?|cluster|(true|actual|known|experimental).*|description|sequence|organism"
+    r"truth|folds?|labels?|known|notes?|cluster|(true|actual|known|experimental).*|description|"
+    r"proteinname|sequence|organism"
 )
 
 
 class PlainTable:
     """A table whose predictors are columns of calls, groups of `predictor:Location` scores, or the file itself."""
 
-    def __init__(self, path: Path, names: ClassNames) -> None:
+    def __init__(self, path: TableSource, names: ClassNames) -> None:
         self.path, self.names = path, names
-        table = self._with_header(read_table(path, lambda cells: any(_ID.fullmatch(plain(c)) for c in cells[:2])))
+        cells = read_table(path, lambda cells: any(ID_COLUMN.fullmatch(plain(cell)) for cell in cells[:2]))
+        self.calls = CallTable(path, self._with_header(cells), {})
+        table = self.calls.cells
         if table.empty or table.shape[1] < 2:
             raise InputError(path, "holds no predictions: a table needs ids, and calls or scores beside them")
-        key = _column(table, _ID) or _column(table, _NAME) or table.columns[0]
+        key = self.calls.id_column or table.columns[0]
         self.ids, self.table = table[key], table.drop(columns=key)
         self.groups: dict[str, dict[str, str]] = {}  # by predictor and location: the column of scores
         for column in self.table.columns:
@@ -55,9 +58,9 @@ class PlainTable:
         self.columns = [c for c in dict.fromkeys([*self.table.columns, *self.groups]) if c not in grouped]
 
     def _with_header(self, table: pd.DataFrame) -> pd.DataFrame:
-        """In a list with no header, what was taken for one is the first protein."""
+        """Puts the first row back among the data, if the table has no header."""
         first = list(table.columns)
-        if len(first) not in (2, 3) or _ID.fullmatch(plain(first[0])) or not self.names.place(first[1]):
+        if len(first) not in (2, 3) or ID_COLUMN.fullmatch(plain(first[0])) or not self.names.place(first[1]):
             return table
         if len(table) and _numeric(table[first[1]]):
             return table
@@ -83,13 +86,13 @@ class PlainTable:
             log.warning("%s %s.", self.path, problem)  # they may be in another table
         if others := [column for column in self.columns if column not in chosen and not _is_detail(column)]:
             log.info("%s: not used, unless --columns names them: %s.", self.path, some(others, 20))
-        filled = [column for column in chosen if column in self.groups or _has_calls(self.table[column])]
+        filled = [column for column in chosen if column in self.groups or self.calls.labels(column).any()]
         if not filled:
             raise InputError(self.path, "holds no predictions: no column has calls or scores")
         return [evidence for column in filled for evidence in self._from_column(column, alone=len(chosen) == 1)]
 
     def _score_columns(self, usable: list[str], located: list[str]) -> list[str]:
-        """Other columns of scores are classes too, whose names have to be explained."""
+        """The columns of class scores, with those whose class names are unknown, so that they are reported."""
         return [
             column
             for column in usable
@@ -105,7 +108,7 @@ class PlainTable:
             column
             for column in usable
             if column not in self.groups
-            and not (_NAME.fullmatch(plain(column)) or _is_detail(column) or _numeric(self.table[column]))
+            and not (is_name_column(column) or _is_detail(column) or _numeric(self.table[column]))
         ]
         if len(texts) > 3 and 2 * sum(self._has_locations(self.table[column]) for column in texts) < len(texts):
             problem = f"few of its columns ({some(self.columns)}) hold locations; name the predictors with --columns"
@@ -129,7 +132,7 @@ class PlainTable:
             yield self._from_calls(name, self.table[column], score)
 
     def _file_name(self) -> str:
-        stem = self.path.name.lstrip(".").split(".")[0]
+        stem = Path(str(self.path)).name.lstrip(".").split(".")[0]
         return next(filter(None, map(tool_named, [stem, *re.split(r"[\W_]+", stem)])), _predictor_name(stem))
 
     def _split(self, cell: str) -> list[str]:
@@ -169,7 +172,7 @@ class PlainTable:
         return self._completed(evidence_from(self.path, predictor, answers, places, scored=True, partial=False))
 
     def _from_calls(self, predictor: str, cells: pd.Series, score_column: str | None) -> Evidence:
-        split = {cell: [n for n in self._split(cell) if plain(n) not in NO_CALL] for cell in cells.unique()}
+        split = {cell: [n for n in self._split(cell) if not is_missing(n)] for cell in cells.unique()}
         ids, names = self.ids[cells.index], cells.map(split).explode().dropna()
         values = self._scores(score_column)[names.index] if score_column else pd.Series(1.0, names.index)
         for lacking, what in ((self.ids[names.index] == "", "id"), (values.isna(), "score")):
@@ -182,7 +185,7 @@ class PlainTable:
         return self._completed(Evidence(predictor, scores, bool(score_column), reasons))
 
     def _completed(self, evidence: Evidence) -> Evidence:
-        """With the scores that the table implies."""
+        """Adds the scores that the table implies: for parent terms, and 0 for the classes that were never called."""
         tool, scores = all_tools().get(evidence.predictor), evidence.scores
         if evidence.scored:  # such tables often list the most specific term alone
             ontology = self.names.ontology
@@ -201,17 +204,13 @@ def _is_detail(column: str) -> bool:
     return bool(_SCORE.fullmatch(plain(column)) or _PREDICTOR.fullmatch(plain(column)))
 
 
-def _has_calls(cells: pd.Series) -> bool:
-    return any(plain(cell) not in NO_CALL for cell in cells.unique())
-
-
 def _numeric(cells: pd.Series) -> bool:
-    filled = [cell for cell in cells.iloc[:200] if plain(cell) not in NO_CALL]
+    filled = [cell for cell in cells.iloc[:200] if not is_missing(cell)]
     return 2 * sum(bool(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)? ?%?", cell)) for cell in filled) > len(filled)
 
 
 def _predictor_name(column: str) -> str:
-    """One that a run cannot confuse with a predictor that it computes itself, or with a column of its results."""
+    """A name for an imported predictor that clashes with no built-in predictor and no output column."""
     name = tool_named(column) or re.sub(r"[^\w.+]+", "-", column.lower()).strip("-")
     taken = (*BUILT_IN, NETLOC_PREDICTED, "id", "location", "target", "protein", "truth", "fold")
     return f"imported-{name}" if name in taken else name

@@ -61,7 +61,7 @@ def run_tools(
 
 
 class _Run:
-    """One tool on one set of proteins. Sequences go by their digests."""
+    """One tool on one set of proteins. Sequences are keyed by their digests."""
 
     def __init__(self, choice: Choice, kingdom: str, proteins: Proteins) -> None:
         self.tool, self.runner, self.where = choice.tool, choice.runner, choice.where
@@ -105,7 +105,7 @@ class _Run:
         return partial(self.runner.ask, Client(self.where, self.runner.timeout), self.where, self.kingdom, jobs)
 
     def _batch(self, ask: Ask, batch: list[bytes]) -> None:
-        """Halves what goes unanswered until the sequences at fault stand alone, or the tool seems to be down."""
+        """Sends a batch, and retries what goes unanswered in halves, to find the bad sequences or a dead tool."""
         patience = self.runner.batch_size.bit_length() + 4  # enough halvings to get past a few bad sequences
         waiting, fruitless = [batch], 0
         while waiting and not self.stop.is_set():

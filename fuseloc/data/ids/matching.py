@@ -28,7 +28,7 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 
 class Names(NamedTuple):
-    """What one file calls one protein or gene."""
+    """A file's record of one protein or gene: all the names that it has there."""
 
     ids: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
@@ -58,15 +58,15 @@ class _Hit(NamedTuple):
 
 @dataclass
 class _File:
-    waiting: set[Names]  # its subjects that have no protein yet
-    taken: set[int]  # the proteins that have a subject in it
+    waiting: set[Names]  # its records that match no protein yet
+    taken: set[int]  # the proteins that one of its records has matched
 
     @cached_property
     def _waiting_ids(self) -> set[str]:
         return {_key(name) for names in self.waiting for name in names.ids}
 
     def contradicts(self, names: Names, row: int) -> bool:
-        """Whether this file lists the subject and the protein as two, as it may if a symbol has been reused."""
+        """Whether this file has the record and the protein as two different genes, as when a symbol was reused."""
         return row in self.taken and any(_key(name) in self._waiting_ids for name in names.ids)
 
     def after(self, placed: dict[Names, int]) -> "_File":
@@ -162,7 +162,7 @@ class Identifiers:
         return None
 
     def _best_hit(self, names: Iterable[str]) -> _Hit | None:
-        """The rows on which the most direct of several names agree."""
+        """The proteins that all the best-ranked of several names match."""
         hits = [hit for name in names if (hit := self._hit(name))]
         if len(hits) < 2:
             return next(iter(hits), None)
@@ -175,12 +175,12 @@ class Identifiers:
         return next((_single(self._synonyms[key]) for key in _spellings(name) if key in self._synonyms), UNMATCHED)
 
     def _ids_allow(self, names: Names, row: int, files: Sequence[_File]) -> bool:
-        """Whether a subject's ids leave room for it to be the protein that its other names point to."""
+        """Whether a record's ids do not contradict the protein that its symbol or synonym matches."""
         agreed = [row in hit.rows for name in names.ids if (hit := self._hit(name))]
         return (not agreed or any(agreed)) and not any(file.contradicts(names, row) for file in files)
 
     def _settle(self, file: _File, kind: int, rivals: Sequence[_File]) -> dict[Names, int]:
-        """The subjects of a file that their names of one kind place. A protein goes to its most direct claim."""
+        """The file's records that match a protein through one kind of name. Of rival records, the most direct wins."""
         claims: dict[int, list[tuple[int, Names]]] = defaultdict(list)
         for names in file.waiting:
             hit = self._best_hit(names[kind])
@@ -197,15 +197,15 @@ class Identifiers:
         return settled
 
     def _pool(self, files: list[_File]) -> None:
-        """Spreads names in rounds, by ids for as long as that places anything.
+        """Matches records in rounds. Each match teaches new aliases, and ids are tried again before symbols are.
 
-        All files see the same names in a round, so their order cannot matter.
+        All files see the same aliases in a round, so their order cannot matter.
         """
         self._settled = {names: UNMATCHED for file in files for names in file.waiting}
         kind, rank = _IDS, _HEADER_SYMBOL
         while kind <= _SYNONYMS:
             found = [self._settle(file, kind, files) for file in files]
-            # An ambiguous subject waits, as an id that is learnt later may decide it.
+            # An ambiguous record is tried again, as an id that is learnt later may decide it.
             self._settled.update({names: AMBIGUOUS for some in found for names in some})
             placed = {names: row for some in found for names, row in some.items() if row >= 0}
             self._settled.update(placed)
@@ -227,7 +227,7 @@ class Identifiers:
         return sorted({(plain(text), row) for row, p in proteins for text in (p.id, p.id + p.description)})
 
     def _mangled_row(self, key: str, cut: bool) -> int:
-        """The protein whose id or header is this, but for case and punctuation, or starts so if it was cut."""
+        """The protein with this id or header, case and punctuation aside. If `cut`, its start is enough."""
         start = bisect_left(self._plain_names, (key,))
         near = self._plain_names[start : start + 3]  # a protein has two entries at most
         rows = {row for text, row in near if text == key or (cut and text.startswith(key))}

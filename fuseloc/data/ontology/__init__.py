@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import networkx as nx
+
 from fuseloc.data.readers.tables import plain
 
 COMPONENT_ROOT = "GO:0005575"
@@ -107,10 +109,15 @@ class Ontology:
             if relation == "occurs_in" and parent in self and self.is_component(parent)
         ]
 
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        """Every term, with an edge to each of its `parents`."""
+        return nx.DiGraph({node: self.parents(node) for node in self.terms})
+
     def ancestors(self, node: str) -> frozenset[str]:
         """A node with everything above it by `parents`."""
         if node not in self._ancestors:
-            self._ancestors[node] = frozenset({node}).union(*map(self.ancestors, self.parents(node)))
+            self._ancestors[node] = frozenset(nx.dfs_preorder_nodes(self.graph, node))
         return self._ancestors[node]
 
     def implied(self, place: str) -> frozenset[str]:

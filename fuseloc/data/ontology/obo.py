@@ -1,27 +1,18 @@
-"""Reads and writes OBO files."""
+"""Reads OBO files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+
+import networkx as nx
 
 from fuseloc.data.ontology import COMPONENT_ROOT, Ontology, Term
 from fuseloc.data.storage.files import FilePath, read_lines
 from fuseloc.errors import InputError
 
 SHIPPED_ONTOLOGY = Path(__file__).parent / "go-components.obo.gz"
-_TAGS = {
-    "id",
-    "name",
-    "namespace",
-    "is_a",
-    "relationship",
-    "alt_id",
-    "is_obsolete",
-    "replaced_by",
-    "consider",
-}
+_TAGS = {"id", "name", "namespace", "is_a", "relationship", "alt_id", "is_obsolete", "replaced_by", "consider"}
 
 
 def _stanzas(path: FilePath) -> Iterator[tuple[int, str, dict[str, list[str]]]]:
@@ -72,11 +63,9 @@ def read_obo(path: FilePath) -> Ontology:
                 problem = f"{term.id} has the parent {parent}, which is not in the file; is it cut short?"
                 raise InputError(path, problem, lines[term.id])
     ontology = Ontology(terms, version)
-    try:
-        TopologicalSorter({node: ontology.parents(node) for node in ontology.terms}).prepare()
-    except CycleError as error:
-        node = error.args[1][0]
-        raise InputError(path, f"{node} is its own ancestor", lines.get(node)) from error
+    if not nx.is_directed_acyclic_graph(ontology.graph):
+        node = nx.find_cycle(ontology.graph)[0][0]
+        raise InputError(path, f"{node} is its own ancestor", lines.get(node))
     return ontology
 
 
@@ -88,22 +77,3 @@ def _shipped() -> Ontology:
 def load_ontology(path: FilePath | None = None) -> Ontology:
     """The user's ontology, or the shipped one: all components, boundary terms and what lies below those."""
     return _shipped() if path is None else read_obo(path)
-
-
-def format_obo(ontology: Ontology, nodes: Iterable[str]) -> str:
-    """OBO text for the GO terms among `nodes`, with the links between them."""
-    kept = {node for node in nodes if node.startswith("GO:")}
-    lines = ["format-version: 1.2", f"data-version: {ontology.version}"]
-    lines.append("remark: An excerpt of the Gene Ontology (GO Consortium, CC BY 4.0)")
-    for term in (ontology.terms[node] for node in sorted(kept)):
-        lines += ["", "[Term]", f"id: {term.id}", f"name: {term.name}", f"namespace: {term.namespace}"]
-        lines += [f"alt_id: {alt}" for alt in term.alt_ids]
-        lines += [
-            f"is_a: {parent}" if relation == "is_a" else f"relationship: {relation} {parent}"
-            for relation, parent in term.links
-            if parent in kept
-        ]
-        lines += ["is_obsolete: true"] * term.obsolete
-        lines += [f"replaced_by: {other}" for other in term.replaced_by]
-        lines += [f"consider: {other}" for other in term.consider]
-    return "\n".join(lines) + "\n"

@@ -10,19 +10,32 @@ from pathlib import Path
 
 import pandas as pd
 
-from fuseloc.data.readers.tables import plain, read_numbers, read_table, write_table
+from fuseloc.data.readers.rows import TableSource, as_text
+from fuseloc.data.readers.tables import (
+    ID_COLUMN,
+    SYMBOL_COLUMN,
+    is_missing,
+    plain,
+    read_numbers,
+    read_table,
+    write_table,
+)
 from fuseloc.data.storage.files import FilePath, read_lines
 from fuseloc.data.storage.outputs import atomic_file
 from fuseloc.errors import InputError
 
-_NO_CALL = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "none", "null"])
-
 
 @dataclass(frozen=True)
 class CallTable:
-    source: FilePath  # what messages call it
+    source: TableSource  # what messages call it
     cells: pd.DataFrame  # text, indexed by line; scores that came in a data frame stay numbers
     seconds: dict[str, float]  # each predictor's running time, where it is known
+
+    @property
+    def id_column(self) -> str | None:
+        """The first column that is titled as ids or, failing that, as gene symbols."""
+        titled = (c for kind in (ID_COLUMN, SYMBOL_COLUMN) for c in self.cells if kind.fullmatch(plain(c)))
+        return next(titled, None)
 
     def column(self, name: str) -> str | None:
         """The column that a user means, whatever its letter case or punctuation."""
@@ -36,7 +49,7 @@ class CallTable:
     def labels(self, column: str) -> pd.Series:
         """A column of calls, with `""` for every way of writing that there is none."""
         cells = self.cells[column]
-        return cells.mask(cells.isin([cell for cell in cells.unique() if cell.lower() in _NO_CALL]), "")
+        return cells.mask(cells.isin([cell for cell in cells.unique() if is_missing(cell)]), "")
 
     def numbers(self, column: str) -> pd.Series:
         cells = self.cells[column]
@@ -65,30 +78,18 @@ def _recorded_seconds(path: FilePath) -> dict[str, float]:
         raise InputError(record, f"is damaged; delete it or run collect again ({error})") from error
 
 
-def _as_text(table: pd.DataFrame) -> pd.DataFrame:
-    table = table.rename(columns=str).reset_index(drop=True)
-    if table.columns.has_duplicates:
-        raise InputError("the table", f"has the column {table.columns[table.columns.duplicated()][0]!r} twice")
-    scores = score_owners(table.columns)
-
-    def text(column: pd.Series) -> pd.Series:
-        if column.name in scores and pd.api.types.is_numeric_dtype(column):
-            return column
-        codes, values = pd.factorize(column.convert_dtypes() if column.dtype.kind == "f" else column)
-        return (
-            pd.Series([*(str(value).strip() for value in values), ""], dtype=object).iloc[codes].set_axis(table.index)
-        )
-
-    return pd.DataFrame({name: text(column) for name, column in table.items()})
-
-
 def read_call_table(table: FilePath | pd.DataFrame, truth: str) -> CallTable:
     """Anyone's table of calls. Its header is the row that names `truth`."""
-    if isinstance(table, pd.DataFrame):
-        seconds = {name: float(value) for name, value in table.attrs.get("seconds", {}).items() if value is not None}
-        return CallTable("the table", _as_text(table), seconds)
-    cells = read_table(table, lambda row: sum(map(bool, row)) > 1 and plain(truth) in map(plain, row))
-    return CallTable(table, cells, _recorded_seconds(table))
+    if not isinstance(table, pd.DataFrame):
+        cells = read_table(table, lambda row: sum(map(bool, row)) > 1 and plain(truth) in map(plain, row))
+        return CallTable(table, cells, _recorded_seconds(table))
+    cells = table.rename(columns=str).reset_index(drop=True)
+    if cells.columns.has_duplicates:
+        raise InputError("the table", f"has the column {cells.columns[cells.columns.duplicated()][0]!r} twice")
+    numeric = {name for name in score_owners(cells.columns) if pd.api.types.is_numeric_dtype(cells[name])}
+    cells = pd.DataFrame({name: column if name in numeric else as_text(column) for name, column in cells.items()})
+    seconds = {name: float(value) for name, value in table.attrs.get("seconds", {}).items() if value is not None}
+    return CallTable("the table", cells, seconds)
 
 
 def _write_arff(table: pd.DataFrame, path: Path) -> None:

@@ -8,7 +8,7 @@ from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.location_names import GO_ID
 from fuseloc.data.readers.known_facts import Annotations, Fact
-from fuseloc.data.readers.tables import Row
+from fuseloc.data.readers.tables import Table
 
 _WIDTH = 15  # the last two of the 17 columns are optional
 _NOT_PROTEIN = re.compile("rna|complex", re.IGNORECASE)
@@ -35,18 +35,12 @@ def _names(object_id: str, rows: Iterable[tuple[str, ...]], species: Species) ->
     return Names.of(ids, symbols, synonyms)
 
 
-def read_gaf(found: Annotations, rows: Iterable[Row], species: Species) -> None:
+def read_gaf(found: Annotations, table: Table, species: Species) -> None:
     """Adds a GAF's annotations to `found`."""
     facts: dict[str, set[Fact]] = defaultdict(set)
     described: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    count = line = 0
-    for line, cells in rows:
-        if cells[0].startswith(("!", "#")) or not (count or is_gaf_row(cells) or GO_ID.search(" ".join(cells))):
-            continue  # a comment, title or header
-        count += 1
-        if len(cells) < _WIDTH:
-            found.bad.add_short(line, len(cells), _WIDTH)
-            continue
+    table.start_at(lambda cells: any(map(GO_ID.search, cells)))
+    for line, cells in table.rows(_WIDTH, "a GAF"):
         object_id, term, code = cells[1], GO_ID.fullmatch(cells[4]), cells[6].upper()
         if not (term and code and object_id not in ("", "-")):
             found.bad.add(line, "the row lacks its id, GO id or evidence code")
@@ -59,4 +53,3 @@ def read_gaf(found: Annotations, rows: Iterable[Row], species: Species) -> None:
             facts[object_id].add(fact)
     for object_id, descriptions in described.items():
         found.facts[_names(object_id, descriptions, species)] |= facts[object_id]
-    found.check(count, line, "a GAF")

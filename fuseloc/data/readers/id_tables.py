@@ -4,20 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from fuseloc.data.ids.counts import BadRows
 from fuseloc.data.ids.headers import piped_ids
 from fuseloc.data.ids.matching import Names
-from fuseloc.data.readers.tables import Row, below_header, peek, plain, read_rows
-from fuseloc.data.storage.files import FilePath
+from fuseloc.data.readers.rows import TableSource
+from fuseloc.data.readers.tables import ID_COLUMN, SYMBOL_COLUMN, BadRows, Table, is_name_column, plain
 from fuseloc.errors import InputError
 
-# Column names, without case or punctuation.
-ID_COLUMN = re.compile(
-    r"id|ids|y?orf(name)?|entry|acc|accession|identifier|(systematic|feature)name|locus(tag)?|protein|"
-    r"(protein|gene|seq|sequence|sgd|dbobject)(stable)?id|(uniprot|ensembl|entrez|refseq)[a-z]*"
-)
-SYMBOL_COLUMN = re.compile(r"name|gene|(gene|entry|standard)name|genenames(primary|orderedlocus|orf)|.*symbol")
 _SYNONYM_COLUMN = re.compile(r".*(synonym|alias|prev).*")
 _UNIPROT_GENE_NAMES = "genenames"  # the symbol, then its synonyms
 _FEW = 30
@@ -33,23 +27,15 @@ class IdTable:
     bad: BadRows
 
 
-def is_name_column(title: str) -> bool:
-    return (
-        any(kind.fullmatch(plain(title)) for kind in (ID_COLUMN, SYMBOL_COLUMN)) or plain(title) == _UNIPROT_GENE_NAMES
-    )
-
-
 class NameColumns:
     """Which of a table's columns hold ids, symbols and synonyms. `ids` are id columns whatever their titles."""
 
-    def __init__(self, header: Sequence[str], ids: Iterable[int]) -> None:
-        titles = [plain(title) for title in header]
-        self._gene_names = [place for place, title in enumerate(titles) if title == _UNIPROT_GENE_NAMES]
-        self._synonyms = [place for place, title in enumerate(titles) if _SYNONYM_COLUMN.fullmatch(title)]
-        symbols = {place for place, title in enumerate(titles) if SYMBOL_COLUMN.fullmatch(title)}
-        self._symbols = sorted(symbols.difference(self._synonyms))
-        titled = {place for place, title in enumerate(titles) if ID_COLUMN.fullmatch(title)}
-        self._ids = sorted(titled.union(ids).difference(self._symbols, self._synonyms, self._gene_names))
+    def __init__(self, table: Table, ids: Iterable[int]) -> None:
+        self._gene_names, self._synonyms = table.columns(_UNIPROT_GENE_NAMES), table.columns(_SYNONYM_COLUMN)
+        self._symbols = sorted(set(table.columns(SYMBOL_COLUMN)).difference(self._synonyms, self._gene_names))
+        self._ids = sorted(
+            {*table.columns(ID_COLUMN), *ids}.difference(self._symbols, self._synonyms, self._gene_names)
+        )
         self.columns = sorted([*self._ids, *self._symbols, *self._synonyms, *self._gene_names])
 
     def names(self, cells: Mapping[int, str]) -> Names:
@@ -65,15 +51,10 @@ def is_string_aliases(cells: Sequence[str]) -> bool:
     return bool(_STRING_HEADER.match(plain("".join(cells[:2]))))
 
 
-def read_string_aliases(path: FilePath, rows: Iterable[Row]) -> IdTable:
-    """STRING's `protein.aliases` or `protein.info`, from the rows below the header."""
-    bad, count, line = BadRows(path), 0, 0
+def read_string_aliases(table: Table) -> IdTable:
+    """STRING's `protein.aliases` or `protein.info`."""
     found: dict[str, tuple[set[str], set[str], set[str]]] = defaultdict(lambda: (set(), set(), set()))
-    for line, cells in rows:
-        count += 1
-        if len(cells) < 3:
-            bad.add_short(line, len(cells), 3)
-            continue
+    for _, cells in table.find_header(is_string_aliases).rows(3, "STRING's alias file"):
         protein, alias, source = cells[:3]
         ids, symbols, synonyms = found[protein]
         if source.isdigit() or _STRING_SYMBOL.search(source):  # protein.info has a length here
@@ -82,44 +63,41 @@ def read_string_aliases(path: FilePath, rows: Iterable[Row]) -> IdTable:
             ids.add(alias)
         elif " " not in alias and "PDB" not in source:
             synonyms.add(alias)
-    bad.check(count, line, "STRING's alias file")
     subjects = [
         Names.of([protein, protein.partition(".")[2], *sorted(ids)], sorted(symbols), sorted(synonyms))
         for protein, (ids, symbols, synonyms) in found.items()
     ]
-    return IdTable(subjects, bad)
+    return IdTable(subjects, table.bad)
 
 
-def read_aliases(path: FilePath) -> IdTable:
+def read_aliases(source: TableSource) -> IdTable:
     """A table in which all the names in a row belong to one protein, or STRING's alias file."""
-    sample, rows = peek(read_rows(path))
-    if any(is_string_aliases(cells) for _, cells in sample):
-        return read_string_aliases(path, below_header(sample, rows, is_string_aliases)[1])
-    header, body = below_header(sample, rows, lambda cells: len(cells) > 1 and any(map(is_name_column, cells)))
-    table = [cells for _, cells in body]
-    values: dict[int, set[str]] = defaultdict(set)
-    for cells in table:
-        for place, cell in enumerate(cells):
-            values[place].add(cell)
+    table = Table(source)
+    if table.has_row(is_string_aliases):
+        return read_string_aliases(table)
+    table.find_header(lambda cells: len(cells) > 1 and any(map(is_name_column, cells)))
+    rows = [cells for _, cells in table.rows(1, "a table of aliases")]
     # Not ids: a column of a few repeated words, and the untitled one in which R and pandas number the rows.
-    varied = [place for place, seen in values.items() if len(seen) >= min(_FEW, len(table) / _FEW)]
-    columns = NameColumns(header, [place for place in varied if place or not header or header[0]])
-    subjects = {columns.names(dict(enumerate(cells))) for cells in table}
+    varied = [c for c, cells in enumerate(zip_longest(*rows)) if len(set(cells)) >= min(_FEW, len(rows) / _FEW)]
+    columns = NameColumns(table, [column for column in varied if column or table.header[:1] != [""]])
+    subjects = {columns.names(dict(enumerate(cells))) for cells in rows}
     if not (linked := [names for names in subjects if sum(map(len, names)) > 1]):
-        raise InputError(path, "is not a table of aliases: each row needs two or more names of one protein")
-    return IdTable(linked, BadRows(path))
+        raise InputError(source, "is not a table of aliases: each row needs two or more names of one protein")
+    return IdTable(linked, table.bad)
 
 
-def read_id_list(path: FilePath) -> IdTable:
+def read_id_list(source: TableSource) -> IdTable:
     """The ids in a table's id column or first column, or in the headers of a FASTA file."""
-    sample, rows = peek(read_rows(path))
-    if any(cells[0].startswith(">") for _, cells in sample):
-        ids = [cells[0][1:].split()[0] for _, cells in rows if cells[0].startswith(">") and cells[0][1:].strip()]
+    table = Table(source)
+    if table.has_row(lambda cells: cells[0].startswith(">")):
+        headers = (cells[0][1:].split() for _, cells in table.rows(1, "FASTA") if cells[0].startswith(">"))
+        ids = [words[0] for words in headers if words]
     else:
-        header, body = below_header(sample, rows, lambda cells: any(map(is_name_column, cells)))
-        column = next((place for place, title in enumerate(header) if is_name_column(title)), 0)
-        one_line = len(sample) == 1  # a list typed with commas or spaces
-        ids = [name for _, cells in body for name in (cells if one_line else cells[column : column + 1]) if name]
+        one_line = len(table.sample) == 1  # a list typed with commas or spaces
+        table.find_header(lambda cells: any(map(is_name_column, cells)))
+        column = next((column for column, title in enumerate(table.header) if is_name_column(title)), 0)
+        rows = table.rows(1, "a list of ids")
+        ids = [name for _, cells in rows for name in (cells if one_line else cells[column : column + 1]) if name]
     if not ids:
-        raise InputError(path, "has no ids")
-    return IdTable([Names((name,)) for name in dict.fromkeys(ids)], BadRows(path))
+        raise InputError(source, "has no ids")
+    return IdTable([Names((name,)) for name in dict.fromkeys(ids)], table.bad)

@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from fuseloc.data.ids.counts import BadRows
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.known import Known
 from fuseloc.data.ontology import COMPONENT_ROOT, PROCESS_ROOT, Ontology
-from fuseloc.data.storage.files import FilePath
+from fuseloc.data.readers.tables import BadRows
 from fuseloc.errors import FuselocError, InputError
 
 # Experiments and curated similarity, as in Spetale et al. 2018, with today's high-throughput codes.
@@ -38,10 +37,10 @@ def checked_codes(codes: Iterable[str] | None) -> frozenset[str] | None:
 
 
 class Annotations:
-    """The facts that a file gives about each of its subjects."""
+    """The facts that a file gives about each protein that it names."""
 
-    def __init__(self, path: FilePath, ontology: Ontology, codes: Collection[str] | None = None) -> None:
-        self.bad, self.ontology = BadRows(path), ontology
+    def __init__(self, bad: BadRows, ontology: Ontology, codes: Collection[str] | None = None) -> None:
+        self.bad, self.ontology = bad, ontology
         self.facts: dict[Names, set[Fact]] = defaultdict(set)
         self._codes = frozenset(codes or DEFAULT_CODES)
         self._process_codes = frozenset(codes or (*DEFAULT_CODES, "IEA"))
@@ -78,9 +77,8 @@ class Annotations:
             return f"{go_id} is obsolete" + (f", consider {others}" if others else "")
         return f"{go_id} is not in the ontology, so give a newer one with --ontology"
 
-    def check(self, rows: int, last_line: int, kind: str) -> None:
-        """Refuses a file that is bad, or that gives no location."""
-        self.bad.check(rows, last_line, kind)
+    def check(self) -> None:
+        """Refuses a file that gives no location."""
         if not any(fact.scope != _SCOPES["P"] for facts in self.facts.values() for fact in facts):
             problem = "gives no location that counts: NOT rows are skipped, and so are evidence codes other than "
             raise InputError(self.bad.path, f"{problem}{', '.join(sorted(self._codes))} (see --evidence-codes)")

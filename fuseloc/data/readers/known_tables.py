@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import takewhile
 
@@ -12,10 +12,10 @@ from fuseloc.data.location_names import ELSEWHERE, GO_ID
 from fuseloc.data.locations import COMPARTMENTS, Scheme
 from fuseloc.data.ontology import Ontology
 from fuseloc.data.readers.gaf import is_gaf_row, read_gaf
-from fuseloc.data.readers.id_tables import NameColumns, is_name_column
+from fuseloc.data.readers.id_tables import NameColumns
 from fuseloc.data.readers.known_facts import ALL_CODES, Annotations, Fact
-from fuseloc.data.readers.tables import Row, below_header, peek, plain, read_rows
-from fuseloc.data.storage.files import FilePath
+from fuseloc.data.readers.rows import Row, TableSource
+from fuseloc.data.readers.tables import Table, is_missing, is_name_column, plain
 from fuseloc.errors import InputError, some
 
 # The titles of columns that hold labels, without case or punctuation. The first kind that a table has is read.
@@ -32,7 +32,6 @@ _LABEL_COLUMNS = [
     )
 ]
 _PREDICTIONS = ({"locations", "known", "note"}, {"goid", "probability", "called"}, {"localizations", "signals"})
-_NO_LABEL = {"", "ambiguous", "na", "nan", "none", "null", "unknown"}
 _ABSENT = re.compile(r"0([.,]0*)?|no|false", re.IGNORECASE)
 _NO_TERM = {"punctatecomposite", "other", "others"}
 _ASPECTS = {"c": "C", "cc": "C", "p": "P", "bp": "P", "f": "F", "mf": "F"}
@@ -40,16 +39,15 @@ _ASPECT_WORDS = {"component": "C", "process": "P", "function": "F"}
 
 
 def read_known(
-    path: FilePath, ontology: Ontology, scheme: Scheme, species: Species, codes: Collection[str] | None = None
+    source: TableSource, ontology: Ontology, scheme: Scheme, species: Species, codes: Collection[str] | None = None
 ) -> Annotations:
-    found = Annotations(path, ontology, codes)
-    sample, rows = peek(read_rows(path))
-    if any(is_gaf_row(cells) for _, cells in sample):
-        read_gaf(found, rows, species)
+    table = Table(source)
+    found = Annotations(table.bad, ontology, codes)
+    if table.has_row(is_gaf_row):
+        read_gaf(found, table, species)
     else:
-        header, body = below_header(sample, rows, _is_header)
-        sample, body = peek(body)
-        _LabelTable(found, scheme, header, sample).read(body)
+        _LabelTable(found, scheme, table.find_header(_is_header)).read()
+    found.check()
     return found
 
 
@@ -69,23 +67,19 @@ def _aspect(text: str) -> str:
 
 
 class _LabelTable:
-    def __init__(self, found: Annotations, scheme: Scheme, header: list[str], sample: list[Row]) -> None:
-        self.found, self.scheme, self.header = found, scheme, header
-        self._column = {plain(title): place for place, title in enumerate(header)}
+    def __init__(self, found: Annotations, scheme: Scheme, table: Table) -> None:
+        self.found, self.scheme, self.table, self.header = found, scheme, table, table.header
         self._places = cache(self._places_named)
-        if any(titles <= self._column.keys() for titles in _PREDICTIONS):
-            raise InputError(found.bad.path, "holds predictions, not known locations")
-        self._labels = _titled_label_columns(header) or [self._untitled_label_column(sample)]
-        self._evidence = self._evidence_column(sample)
+        if any(titles <= set(map(plain, self.header)) for titles in _PREDICTIONS):
+            raise InputError(table.source, "holds predictions, not known locations")
+        self._labels = _titled_label_columns(self.header) or [self._untitled_label_column(table.sample)]
+        self._evidence = self._evidence_column(table.sample)
         first = next(place for place in range(len(self._labels) + 1) if place not in self._labels)
-        self._names = NameColumns(header, [] if any(map(is_name_column, header)) else [first])
-
-    def _find(self, *titles: str) -> int | None:
-        return next((self._column[title] for title in titles if title in self._column), None)
+        self._names = NameColumns(table, [] if any(map(is_name_column, self.header)) else [first])
 
     def _evidence_column(self, sample: list[Row]) -> int | None:
         """The column of GO's evidence codes. One that says "GFP" or "microscopy" is only a note."""
-        titled = [place for title, place in self._column.items() if "evidence" in title]
+        titled = self.table.columns(".*evidence.*")
         for _, cells in sample:
             for place, cell in enumerate(cells):
                 may_be = place in titled if self.header else place > self._labels[0]
@@ -118,10 +112,10 @@ class _LabelTable:
         """The place for each name in a cell; None for a name that is not understood."""
         # Some of GO's names have commas of their own.
         names = [name for part in re.split("[;|]", cell) for name in ([part] if self._place(part) else part.split(","))]
-        return {name.strip(): self._place(name) for name in names if plain(name) not in _NO_LABEL}
+        return {name.strip(): self._place(name) for name in names if not is_missing(name)}
 
     def _with_overflow(self, label: str, after: list[str]) -> str:
-        """A last cell with what ran past it, as the table's separator was typed inside it without quotes."""
+        """Rejoins a last cell that was split because it holds the table's separator without quotes."""
         whole = " ".join([label, *after])
         if not GO_ID.search(whole) and all(self._places(whole).values()):
             return whole
@@ -138,20 +132,16 @@ class _LabelTable:
             else:
                 self.found.bad.add(line, f"{name!r} is not a location name that fuseloc knows, so give its GO id")
 
-    def read(self, rows: Iterable[Row]) -> None:
-        found, count, line = self.found, 0, 0
-        others = [self._evidence, self._find("qualifier", "relation"), self._find("aspect", "ontology", "category")]
-        others += [self._find("reliability"), self._find("uncertain"), self._find("goid")]
-        presence = self._find("score", "value", "present", "observed")
+    def read(self) -> None:
+        found, find = self.found, self.table.column
+        others = [self._evidence, find("qualifier", "relation"), find("aspect", "ontology", "category")]
+        others += [find("reliability"), find("uncertain"), find("goid")]
+        presence = find("score", "value", "present", "observed")
         width = max(self._labels[0], self._evidence or 0, self._names.columns[0]) + 1
         last = self._labels[-1]
         names_in = cache(lambda *texts: self._names.names(dict(zip(self._names.columns, texts, strict=True))))
         named: dict[Names, set[str]] = defaultdict(set)
-        for line, cells in rows:
-            count += 1
-            if len(cells) < width:
-                found.bad.add_short(line, len(cells), width)
-                continue
+        for line, cells in self.table.rows(width, "a table of ids and locations"):
             cell = defaultdict(str, enumerate(cells))
             names = names_in(*[cell[place] for place in self._names.columns])
             if not names.primary:
@@ -174,10 +164,9 @@ class _LabelTable:
         scope = self._scope(set().union(*named.values()))
         for names, places in named.items():
             found.facts[names].update(Fact(place, scope) for place in places)
-        found.check(count, line, "a table of ids and locations")
 
     def _scope(self, places: set[str]) -> frozenset[str]:
-        """Where a table of names has looked: the places that it names, and the locations that hold those."""
+        """The places for which the table gives negatives: those that it names, and the locations around them."""
         holders = {
             scheme.places[location]
             for scheme in (self.scheme, COMPARTMENTS)

@@ -2,16 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
-from fuseloc.data.ids.counts import BadRows
 from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Identifiers, Names
 from fuseloc.data.network import Pairs
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.readers.tables import Row, plain
-from fuseloc.data.storage.files import FilePath
+from fuseloc.data.readers.tables import BadRows, Table, plain
 from fuseloc.errors import InputError, some
 
 _BIOGRID_IDS = ("systematicname", "swissprotaccessions", "entrezgene", "refseqaccessions", "tremblaccessions")
@@ -26,8 +24,8 @@ _PROTEIN_TYPE = re.compile(r"-?$|.*MI:032[67]", re.IGNORECASE)
 class _BySpecies:
     """Gathers pairs, keeping species apart until it is clear which is the user's."""
 
-    def __init__(self, path: FilePath, species: Species) -> None:
-        self.bad, self._species = BadRows(path), species
+    def __init__(self, bad: BadRows, species: Species) -> None:
+        self.bad, self._species = bad, species
         self._pairs: dict[str, Pairs] = defaultdict(lambda: Pairs(self.bad))
         self._places: dict[tuple[str, str], int] = {}
         self._passed_over: set[str] = set()
@@ -76,33 +74,28 @@ def is_biogrid_header(cells: list[str]) -> bool:
     return {"officialsymbolinteractora", "officialsymbolinteractorb"} <= set(map(plain, cells))
 
 
-def read_biogrid(path: FilePath, header: list[str], rows: Iterable[Row], species: Species, proteins: Proteins) -> Pairs:
-    column = {plain(title).replace("organismid", "organism"): place for place, title in enumerate(header) if title}
-
+def read_biogrid(table: Table, species: Species, proteins: Proteins) -> Pairs:
     def sides(title: str) -> list[int]:
-        return [column[name] for side in "ab" if (name := f"{title}interactor{side}") in column]
+        return [column for side in "ab" for column in table.columns(f"{title}(id)?interactor{side}")]
 
-    if missing := {"experimentalsystem", "experimentalsystemtype"} - column.keys():
-        raise InputError(path, f"lacks BioGRID's column Experimental System{' Type' * (len(missing) == 1)}")
-    system, kind, width = column["experimentalsystem"], column["experimentalsystemtype"], max(column.values()) + 1
+    table.find_header(is_biogrid_header)
+    system, kind = table.column("experimentalsystem"), table.column("experimentalsystemtype")
+    if system is None or kind is None:
+        raise InputError(table.source, f"lacks BioGRID's column Experimental System{' Type' * (system is not None)}")
     ids = [both for title in _BIOGRID_IDS if len(both := sides(title)) == 2]
     symbols, synonyms, organisms = sides("officialsymbol"), sides("synonyms"), sides("organism")
     keys = sides("biogridid") if len(sides("biogridid")) == 2 else symbols
-    found, count, line = _BySpecies(path, species), 0, 0
+    found = _BySpecies(table.bad, species)
 
     def names(side: int) -> Names:
         listed = [name for both in ids for name in cells[both[side]].split("|")]
         others = cells[synonyms[side]].split("|") if len(synonyms) == 2 else []
         return Names.of(listed, [cells[symbols[side]]], others)
 
-    for line, cells in rows:
-        count += 1
-        if len(cells) < width:
-            found.bad.add_short(line, len(cells), width)
-        elif cells[kind].lower() == "physical" and "rna" not in cells[system].lower():
+    for line, cells in table.rows(table.columns(".+")[-1] + 1, "BioGRID's TAB2 or TAB3"):
+        if cells[kind].lower() == "physical" and "rna" not in cells[system].lower():
             taxa = [cells[place] for place in organisms] if len(organisms) == 2 else ["", ""]
             found.add(line, taxa, (cells[keys[0]], cells[keys[1]]), names)
-    found.bad.check(count, line, "BioGRID's TAB2 or TAB3")
     return found.chosen(proteins)
 
 
@@ -125,25 +118,18 @@ def _mitab_names(own: str, alternatives: str, aliases: str) -> Names:
     return Names.of(ids or ([] if symbols else [own]), symbols, synonyms)
 
 
-def read_mitab(path: FilePath, rows: Iterable[Row], species: Species, proteins: Proteins) -> Pairs:
-    found, count, line = _BySpecies(path, species), 0, 0
+def read_mitab(table: Table, species: Species, proteins: Proteins) -> Pairs:
+    found = _BySpecies(table.bad, species)
     not_physical = cache(_NOT_PHYSICAL.search)
     taxon = cache(lambda cell: next(iter(_MITAB_TAXON.findall(cell)), ""))
 
     def names(side: int) -> Names:
         return _mitab_names(*cells[side:6:2])
 
-    for line, cells in rows:
-        if cells[0].startswith("#") or not (count or is_mitab_row(cells)):
-            continue
-        count += 1
-        if len(cells) < _MITAB_WIDTH:
-            found.bad.add_short(line, len(cells), _MITAB_WIDTH)
-            continue
+    for line, cells in table.start_at(is_mitab_row).rows(_MITAB_WIDTH, "MITAB"):
         negative = "".join(cells[35:36]).lower() == "true"
         of_proteins = all(map(_PROTEIN_TYPE.match, cells[20:22])) and "complex:" not in cells[0] + cells[1]
         if of_proteins and not (negative or not_physical(cells[6]) or not_physical(cells[11])):
             keys = ["\t".join(cells[side:6:2]) for side in (0, 1)]
             found.add(line, (taxon(cells[9]), taxon(cells[10])), keys, names)
-    found.bad.check(count, line, "MITAB")
     return found.chosen(proteins)

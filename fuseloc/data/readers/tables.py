@@ -1,23 +1,34 @@
-"""Tables as people save them: TSV, CSV, xlsx or ARFF, with titles, blank rows and stray spaces."""
+"""The one table reader: it finds the header, counts the bad rows, and knows id columns and missing values."""
 
-import csv
+import math
 import re
-import zipfile
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import accumulate, chain, islice, pairwise
+from dataclasses import dataclass, field
+from itertools import chain, dropwhile, islice, pairwise
 from pathlib import Path
+from statistics import median_high, mode
 
 import numpy as np
 import pandas as pd
 
-from fuseloc.data.storage.files import FilePath, MemberChoice, check_size, read_lines, reading
+from fuseloc.data.readers.rows import SAMPLE_ROWS, Row, TableSource, read_rows
+from fuseloc.data.storage.files import FilePath, MemberChoice, ends_in_mid_line
 from fuseloc.data.storage.outputs import spreadsheet_text
 from fuseloc.errors import InputError
 
-Row = tuple[int, list[str]]
-_SAMPLE_ROWS = 200
-_LINES_IN_CELL = 10
+RowTest = Callable[[list[str]], bool]
+_EXAMPLES = 5
+_MISSING = re.compile(r"[-.?]*|#?n/?a|nan|none|null|unknown|ambiguous|no.?(call|prediction)", re.IGNORECASE)
+
+# Column titles, once they are `plain`.
+ID_COLUMN = re.compile(
+    r"(protein|gene|seq|sequence|query|sgd|dbobject)?(stable)?(ids?|identifier|acc|accession)|y?orf(name)?|entry|query|"
+    r"protein|(systematic|feature)name|locus(tag)?|(uniprot|ensembl|entrez|refseq)[a-z]*"
+)
+SYMBOL_COLUMN = re.compile(
+    r"gene|(gene|entry|standard|seq|sequence)?name|genenames(primary|orderedlocus|orf)?|.*symbol"
+)
 
 
 def plain(name: str) -> str:
@@ -29,170 +40,155 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).lower()
 
 
-def _separator(lines: list[str]) -> str | None:
-    """The separator that splits most lines alike, or None for runs of spaces."""
-
-    def lines_alike(separator: str) -> int:
-        widths = Counter(re.sub(r'"[^"]*"', "", line).count(separator) for line in lines)
-        return max((count for width, count in widths.items() if width), default=0)
-
-    lines = [line for line in lines if line[0] not in "#!"] or lines
-    if 2 * sum("\t" in line for line in lines) >= len(lines):
-        return "\t"
-    best = max(";,", key=lines_alike)
-    return best if 2 * lines_alike(best) >= len(lines) else None
+def is_missing(cell: str) -> bool:
+    """Whether a cell says that there is no value. Not for ids: `NA` may be a protein."""
+    return bool(_MISSING.fullmatch(cell.strip()))
 
 
-def _quoted_cells(text: str, separator: str, strict: bool) -> list[str]:
-    """The cells of one row; none if its quotes do not close as they should."""
+def is_name_column(title: str) -> bool:
+    """Whether a title is that of a column of ids or gene symbols."""
+    return bool(ID_COLUMN.fullmatch(plain(title)) or SYMBOL_COLUMN.fullmatch(plain(title)))
+
+
+def number(text: str) -> float:
+    """A number, with a decimal comma understood; NaN for anything else."""
     try:
-        return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=strict))
-    except csv.Error:
-        return []
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
-def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str | None) -> Iterator[Row]:
-    """Rows a line at a time, so that one stray quote cannot swallow those below it."""
-    quoted = re.compile(f'(?:^|{separator}) *"')
-    ahead: deque[tuple[int, str]] = deque()
-    while row := ahead.popleft() if ahead else next(lines, None):
-        number, line = row
-        if separator is None or '"' not in line or not quoted.search(line):
-            yield number, line.split(separator)
-            continue
-        if line.count('"') % 2 == 0:
-            yield number, _quoted_cells(line, separator, strict=False) or line.split(separator)
-            continue
-        # The quote is a stray one, or opens a spreadsheet's cell of several lines.
-        ahead.extend(islice(lines, _LINES_IN_CELL - len(ahead)))
-        joined = accumulate((text for _, text in ahead), lambda a, b: f"{a} {b}", initial=line)
-        tries = (_quoted_cells(text, separator, strict=True) for text in joined)
-        used, cells = next(((used, cells) for used, cells in enumerate(tries) if cells), (0, line.split(separator)))
-        for _ in range(used):
-            ahead.popleft()
-        yield number, cells
+@dataclass
+class BadRows:
+    """The rows of a file that could not be used."""
+
+    path: TableSource
+    count: int = 0
+    first_lines: dict[str, int] = field(default_factory=dict)  # where each of the first few problems was met
+    last_broken_line: int = 0  # a file that ends in a broken row may be cut short
+
+    def add(self, line: int, problem: str) -> None:
+        self.count += 1
+        if len(self.first_lines) < _EXAMPLES:
+            self.first_lines.setdefault(problem, line)
+
+    def check(self, rows: int, last_line: int, kind: str) -> None:
+        """Refuses a file that is empty, mostly bad or cut short."""
+        if not rows:
+            raise InputError(self.path, "has no rows of data")
+        if 2 * self.count > rows:
+            problem, line = next(iter(self.first_lines.items()))
+            raise InputError(self.path, f"{problem}; {self.count:,} of {rows:,} rows are bad, so is this {kind}?", line)
+        if self.last_broken_line == last_line and ends_in_mid_line(str(self.path)):
+            raise InputError(self.path, "is cut short; download or copy it again", last_line)
 
 
-def _sheet_rows(path: FilePath) -> Iterator[Row]:
-    from openpyxl import load_workbook
-
-    with reading(path), Path(path).open("rb") as file:
-        with zipfile.ZipFile(file) as archive:
-            check_size(path, sum(member.file_size for member in archive.infolist()))
-        sheet = load_workbook(file, read_only=True, data_only=True).worksheets[0]
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield number, ["" if value is None else str(value) for value in values]
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith(("#", "!")) and not is_missing(cells[0])
 
 
-def _arff_rows(path: FilePath) -> Iterator[Row]:
-    import arff
-
-    lines = list(read_lines(path))
-    try:
-        content = arff.loads("\n".join(line.strip() for _, line in lines))
-    except (arff.ArffException, ValueError, IndexError) as error:
-        raise InputError(path, f"is not valid ARFF: {error}") from error
-    numbers = [number for number, line in lines if line.strip() and not line.lstrip().startswith("%")]
-    first = len(numbers) - len(content["data"])
-    yield numbers[first - 1], [name for name, _ in content["attributes"]]
-    for number, values in zip(numbers[first:], content["data"], strict=True):
-        yield number, ["" if value is None else str(value) for value in values]
+def _first_wide_row(rows: list[Row]) -> Row:
+    """Where a table starts: the titles and comments above it fill fewer cells than its rows do."""
+    filled = {line: sum(map(bool, cells)) for line, cells in rows}
+    usual = median_high(list(filled.values())[len(rows) // 2 :])
+    wide = [row for row in rows if filled[row[0]] >= usual or filled[row[0]] > max(2, 0.6 * usual)]
+    return next((a for a, b in pairwise(wide) if not (_is_comment(a[1]) and filled[a[0]] < filled[b[0]])), wide[-1])
 
 
-def _raw_rows(path: FilePath, member: MemberChoice | None) -> Iterator[Row]:
-    if Path(path).suffix.lower() == ".xlsx":
-        return _sheet_rows(path)
-    lines = (line for line in read_lines(path, member) if line[1].strip())
-    sample = list(islice(lines, _SAMPLE_ROWS))
-    if any(line.lstrip().lower().startswith("@relation") for _, line in sample):
-        return _arff_rows(path)
-    return _delimited_rows(chain(sample, lines), _separator([line for _, line in sample]))
+class Table:
+    """A table being read: tell its format by `has_row`, call `find_header`, and then go through `rows` once."""
+
+    def __init__(self, source: TableSource, member: MemberChoice | None = None) -> None:
+        self.source, self.bad = source, BadRows(source)
+        self.header: list[str] = []
+        self.header_line = 0
+        self._peek(read_rows(source, member))
+
+    def _peek(self, rows: Iterator[Row]) -> None:
+        self.sample = list(islice(rows, SAMPLE_ROWS))  # after `find_header`, the first rows of data
+        self._rows: Iterator[Row] = chain(self.sample, rows)
+
+    def has_row(self, test: RowTest) -> bool:
+        """Whether any of the first rows passes a test."""
+        return any(test(cells) for _, cells in self.sample)
+
+    def find_header(self, is_header: RowTest | None = None, required: bool = False) -> "Table":
+        """Takes the header off, and drops the titles above it and all comments.
+
+        Args:
+            is_header: Recognises the header by its titles.
+            required: If no header is recognised, it is the first row that is as wide as the table.
+        """
+        data = [row for row in self.sample if not _is_comment(row[1])]
+        width = mode([len(cells) for _, cells in data[len(data) // 2 :]] or [0])
+        full = [(line, cells) for line, cells in data if sum(map(bool, cells)) >= min(width, 2)]
+        # A title that is split at its spaces may have any number of cells, so a header of the usual width comes first.
+        top = next((line for line, cells in full if len(cells) == width), math.inf)
+        headers = [row for row in self.sample if row[0] <= top + 5 and is_header and is_header(row[1])]
+        headers.sort(key=lambda row: len(row[1]) != width)
+        if required and self.sample:
+            headers.append(_first_wide_row(self.sample))
+        self.header_line, header = headers[0] if headers else (full[0][0] - 1 if full else 0, [])
+        below = (row for row in self._rows if row[0] > self.header_line)
+        self._peek(row for row in below if row[1] != header and not _is_comment(row[1]))
+        self.header = [header[0].lstrip("# "), *header[1:]] if header else []
+        return self
+
+    def start_at(self, is_data: RowTest) -> "Table":
+        """For a format without a header: drops all that is above the first row of data, and all comments."""
+        self._peek(dropwhile(lambda row: not is_data(row[1]), (row for row in self._rows if not _is_comment(row[1]))))
+        return self
+
+    def columns(self, titles: str | re.Pattern[str]) -> list[int]:
+        """The columns whose `plain` titles match a pattern."""
+        return [column for column, title in enumerate(self.header) if re.fullmatch(titles, plain(title))]
+
+    def column(self, *titles: str) -> int | None:
+        """The column with the first of these titles that the table has."""
+        return next((column for title in titles for column in self.columns(title)), None)
+
+    def rows(self, width: int, kind: str) -> Iterator[Row]:
+        """The rows that have `width` cells or more. At the end, it refuses a file that is not of this `kind`."""
+        count = line = 0
+        for line, cells in self._rows:
+            count += 1
+            if len(cells) >= width:
+                yield line, cells
+            else:
+                self.bad.add(line, f"the row has {len(cells)} of {width} columns")
+                self.bad.last_broken_line = line
+        self.bad.check(count, line, kind)
+
+    def frame(self) -> pd.DataFrame:
+        """All the rows as text, indexed by line number. An empty cell is `""`, and `NA` stays `"NA"`."""
+        if not self.header:
+            raise InputError(self.source, "is empty")
+        if repeated := [title for title, count in Counter(self.header).items() if title and count > 1]:
+            raise InputError(self.source, f"the header has the column {repeated[0]!r} twice", self.header_line)
+        rows, width = dict(self._rows), len(self.header)
+        for line, cells in rows.items():
+            if any(cells[width:]):
+                raise InputError(self.source, f"has {len(cells)} cells, but the header has {width}", line)
+        table = pd.DataFrame(
+            [cells[:width] + [""] * (width - len(cells)) for cells in rows.values()],
+            index=pd.Index(list(rows), name="line"),
+            columns=[title or f"column {column}" for column, title in enumerate(self.header, 1)],
+            dtype=object,
+        )
+        return table.loc[:, [bool(title) or table.iloc[:, column].any() for column, title in enumerate(self.header)]]
 
 
-def read_rows(path: FilePath, member: MemberChoice | None = None) -> Iterator[Row]:
-    """The line number and stripped cells of each row that is not blank, titles and comments included."""
-    for number, raw in _raw_rows(path, member):
-        cells = list(map(str.strip, raw))
-        if any(cells):
-            yield number, cells
+def read_table(source: TableSource, is_header: RowTest | None = None) -> pd.DataFrame:
+    """A table that has a header, as `Table.frame` gives it."""
+    return Table(source).find_header(is_header, required=True).frame()
 
 
-def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    """The first rows, by which to tell a table's layout, and all the rows."""
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    return sample, chain(sample, rows)
-
-
-def below_header(
-    sample: list[Row], rows: Iterator[Row], is_header: Callable[[list[str]], bool]
-) -> tuple[list[str], Iterator[Row]]:
-    """The header, if there is one, and the rows below it and any title, without comments. For `peek`'s result."""
-    data = [row for row in sample if not row[1][0].startswith(("#", "!"))]
-    # A title has fewer cells than the rows below it or, if it is split at spaces, some other number.
-    usual = Counter(len(cells) for _, cells in data[len(data) // 2 :]).most_common(1)
-    width = usual[0][0] if usual else 0
-    full = (line for line, cells in data if len(cells) == width and sum(map(bool, cells)) >= min(width, 2))
-    start = next(full, 0)
-    headers = [(line, cells) for line, cells in sample if line <= start + 5 and is_header(cells)]
-    fitting = [(line, cells) for line, cells in headers if len(cells) == width]
-    start, header = next(iter(fitting + headers), (start, []))
-    if not header:  # rows of another width are no title if they have cells enough, and only bad ones are lost
-        start = next((line for line, cells in data if sum(map(bool, cells)) >= min(width, 2)), 0)
-    return header, (row for row in rows if row[0] >= start and row[1] != header and row[1][0][:1] not in ("#", "!"))
-
-
-def _first_wide_row(rows: list[Row]) -> int:
-    """Where the table starts: titles and comments above it fill fewer cells than its rows do."""
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    usual = int(np.ceil(np.median(filled[len(rows) // 2 :])))
-    wide = [place for place, count in enumerate(filled) if count >= usual or count > max(2, 0.6 * usual)]
-    for place, following in pairwise(wide):
-        if not (rows[place][1][0].startswith(("#", "!")) and filled[place] < filled[following]):
-            return place
-    return wide[-1]
-
-
-def read_table(path: FilePath, is_header: Callable[[list[str]], bool] | None = None) -> pd.DataFrame:
-    """A table of text, indexed by line number. An empty cell is `""`, and `NA` stays `"NA"`.
-
-    The header is the first row that `is_header` accepts or, failing that, the first that is as wide as
-    the table.
-    """
-    rows = list(read_rows(path))
-    if not rows:
-        raise InputError(path, "is empty")
-    sample = rows[:_SAMPLE_ROWS]
-    named = (place for place, (_, cells) in enumerate(sample) if is_header and is_header(cells))
-    start = next(named, _first_wide_row(sample))
-    (header_line, header), body = rows[start], rows[start + 1 :]
-    names = [header[0].lstrip("# "), *header[1:]]
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise InputError(path, f"the header has the column {repeated[0]!r} twice", header_line)
-    width = len(names)
-    body = [row for row in body if row[1] != header and not _is_comment(row[1], width)]
-    for number, cells in body:
-        if any(cells[width:]):
-            raise InputError(path, f"has {len(cells)} cells, but the header has {width}", number)
-    table = pd.DataFrame(
-        [cells[:width] + [""] * (width - len(cells)) for _, cells in body],
-        index=pd.Index([number for number, _ in body], name="line"),
-        columns=[name or f"column {place}" for place, name in enumerate(names, 1)],
-        dtype=object,
-    )
-    return table.loc[:, [bool(name) or table.iloc[:, place].any() for place, name in enumerate(names)]]
-
-
-def _is_comment(cells: list[str], width: int) -> bool:
-    return width > 1 and cells[0].startswith("#") and not any(cells[1:])
-
-
-def read_numbers(path: FilePath, column: pd.Series) -> pd.Series:
+def read_numbers(source: TableSource, column: pd.Series) -> pd.Series:
     """A column of `read_table` as numbers, with decimal commas understood and NaN for a missing value."""
     numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce").astype(float)
-    unread = column[~np.isfinite(numbers)]
-    bad = unread[~unread.str.lower().isin(["", "na", "n/a", "nan", "none", "null", "-", "?"])]
-    if len(bad):
-        raise InputError(path, f"{bad.iloc[0]!r} in column {column.name!r} is not a number", bad.index[0])
+    for line, cell in column[~np.isfinite(numbers)].drop_duplicates().items():
+        if not is_missing(cell):
+            raise InputError(source, f"{cell!r} in column {column.name!r} is not a number", line)
     return numbers
 
 

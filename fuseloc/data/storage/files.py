@@ -101,32 +101,25 @@ def ends_in_mid_line(path: FilePath) -> bool:
 
 
 @contextmanager
-def stand_in(name: FilePath) -> Iterator[Path]:
-    """A temporary path, which errors call by `name`."""
-    with tempfile.TemporaryDirectory(prefix="fuseloc-") as folder:
-        path = Path(folder) / re.sub(r"\W+", "-", str(name))[-50:]  # a table of calls is named after its file
-        try:
-            yield path
-        except InputError as error:
-            if Path(error.path) != path:
-                raise
-            raise InputError(name, error.problem, error.line) from error
-
-
-@contextmanager
 def spooled(path: FilePath) -> Iterator[Path]:
     """A path that can be read twice: the file itself, or a temporary copy of standard input (`-`) or a pipe."""
     from_stdin = str(path) == STANDARD_INPUT
     if not (from_stdin or Path(path).is_fifo() or Path(path).is_char_device()):
         yield Path(path)
         return
-    with stand_in("standard input" if from_stdin else path) as copy:
-        with reading(copy), ExitStack() as stack, copy.open("wb") as file:
+    name = "standard input" if from_stdin else path
+    with tempfile.TemporaryDirectory(prefix="fuseloc-") as folder:
+        copy = Path(folder, re.sub(r"\W+", "-", str(name))[-50:])  # a table of calls is named after its file
+        with reading(name), ExitStack() as stack, copy.open("wb") as file:
             source = _open_stored(stack, path)
             while block := source.read(_BLOCK):
                 file.write(block)
-                check_size(copy, file.tell())
-        yield copy
+                check_size(name, file.tell())
+        try:
+            yield copy
+        except InputError as error:
+            error.path = name if str(error.path) == str(copy) else error.path
+            raise
 
 
 def checksum(path: FilePath) -> str:

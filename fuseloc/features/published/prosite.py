@@ -10,7 +10,7 @@ import pandas as pd
 
 from fuseloc.data.ids.matching import Identifiers
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.readers.tables import read_rows
+from fuseloc.data.readers.rows import read_rows
 from fuseloc.data.storage.files import FilePath, read_lines
 from fuseloc.errors import InputError, some
 from fuseloc.features.published.patterns import Element, PatternSearch, parse_pattern

@@ -73,7 +73,7 @@ def test_another_species_does_not_match_by_symbol(tmp_path):
 def test_known_until_uses_dated_annotations_alone(tmp_path):
     rows = [gaf_row(1, NUCLEUS, date="20171231"), gaf_row(1, MITOCHONDRION, date="20180101"), gaf_row(2, NUCLEUS)]
     inputs = load(tmp_path, known=[gaf(*rows), "YA3\tNucleus\n"])
-    early = inputs.known_until(datetime.date(2017, 12, 31))
+    early = inputs.usable_known(datetime.date(2017, 12, 31))
     assert early.places[0] == {NUCLEUS}
     assert early.labelled.tolist() == [True, False, False, False, False]
 

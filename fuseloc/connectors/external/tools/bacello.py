@@ -6,17 +6,11 @@ from urllib.parse import unquote
 
 from fuseloc.connectors.external.answers import Answer
 from fuseloc.connectors.external.tool import Tool
-from fuseloc.data import location_names as at
-from fuseloc.data.ontology import CYTOPLASM
-from fuseloc.data.readers.tables import read_rows
+from fuseloc.data.location_names import SECRETORY, common_classes
+from fuseloc.data.readers.rows import read_rows
 
-_CLASSES = {
-    "Cytoplasm": CYTOPLASM,
-    "Nucleus": at.NUCLEUS,
-    "Mitochondrion": at.MITOCHONDRION,
-    "Chloroplast": at.PLASTID,
-    "Extracellular": at.SECRETORY,  # its name for the whole pathway
-}
+# Extracellular is its name for the whole secretory pathway.
+_CLASSES = common_classes("Cytoplasm, Nucleus, Mitochondrion, Chloroplast") | {"Extracellular": SECRETORY}
 _GFF_COLUMNS = 9
 
 

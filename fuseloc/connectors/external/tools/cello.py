@@ -9,25 +9,18 @@ from fuseloc.connectors.external.answers import NUMBER, Answer, distribution, nu
 from fuseloc.connectors.external.runner import Down, Rejected
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.connectors.external.web import Client, Page, WebService, page_text
-from fuseloc.data import location_names as at
-from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
-from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.location_names import CYTOSKELETON, common_classes
+from fuseloc.data.ontology import CYTOPLASM
+from fuseloc.data.readers.rows import read_rows
+from fuseloc.data.readers.tables import plain
 from fuseloc.errors import InputError
 
-_COLUMNS = {  # by the table's short name: the page's name, and the place
-    "extra": ("Extracellular", EXTRACELLULAR),
-    "plas": ("PlasmaMembrane", at.CELL_MEMBRANE),
-    "cytop": ("Cytoplasmic", CYTOPLASM),
-    "cytos": ("Cytoskeletal", at.CYTOSKELETON),
-    "er": ("ER", at.ER),
-    "golgi": ("Golgi", at.GOLGI),
-    "lyso": ("Lysosomal", at.VACUOLE),
-    "mito": ("Mitochondrial", at.MITOCHONDRION),
-    "chlo": ("Chloroplast", at.PLASTID),
-    "pero": ("Peroxisomal", at.PEROXISOME),
-    "vacu": ("Vacuole", at.VACUOLE),
-    "nuc": ("Nuclear", at.NUCLEUS),
-}
+_ON_PAGE = common_classes(
+    "Extracellular, PlasmaMembrane, Cytoplasmic, Cytoskeletal, ER, Golgi, Lysosomal, Mitochondrial, Chloroplast, "
+    "Peroxisomal, Vacuole, Nuclear"
+)
+_IN_TABLE = common_classes("extra, plas, er, golgi, lyso, mito, chlo, pero, vacu, nuc")
+_IN_TABLE |= {"cytop": CYTOPLASM, "cytos": CYTOSKELETON}
 _SVMS = 5
 _HEADER = r"SeqNO\W.*Combined"
 _SCORE = re.compile(rf"(?<!\S)([A-Za-z]+)\s+({NUMBER})(?=[\s*]|$)")
@@ -36,7 +29,7 @@ _SCORE = re.compile(rf"(?<!\S)([A-Za-z]+)\s+({NUMBER})(?=[\s*]|$)")
 def _answer(path: Path, line: int, name: str, sums: dict[str, float]) -> Answer:
     if any(plain(label).startswith(("outer", "peri", "inner", "cellwall")) for label in sums):
         raise InputError(path, "holds CELLO's results for bacteria; fuseloc takes those for eukaryotes only", line)
-    whole = len(sums) == len(_COLUMNS)
+    whole = len(sums) == len(_ON_PAGE)
     return Answer(line, name, distribution({label: total / _SVMS for label, total in sums.items()}) if whole else None)
 
 
@@ -77,7 +70,7 @@ def _results(client: Client, page: Page, kingdom: str) -> str:
 
 CELLO = Tool(
     title="CELLO",
-    classes={name: place for short, (long, place) in _COLUMNS.items() for name in (short, long)},
+    classes=_ON_PAGE | _IN_TABLE,
     signature=rf"{_HEADER}|CELLO RESULTS|CELLO prediction:",
     read=read,
     web=WebService(

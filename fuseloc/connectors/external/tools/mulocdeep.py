@@ -6,21 +6,10 @@ from pathlib import Path
 
 from fuseloc.connectors.external.answers import Answer, labelled_scores, text_lines
 from fuseloc.connectors.external.tool import Tool
-from fuseloc.data import location_names as at
-from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
+from fuseloc.data.location_names import CELL_MEMBRANE, ER, common_classes
 
-_CLASSES = {
-    "Nucleus": at.NUCLEUS,
-    "Cytoplasm": CYTOPLASM,
-    "Secreted": EXTRACELLULAR,
-    "Mitochondrion": at.MITOCHONDRION,
-    "Membrane": at.CELL_MEMBRANE,
-    "Endoplasmic": at.ER,
-    "Plastid": at.PLASTID,
-    "Golgi_apparatus": at.GOLGI,
-    "Lysosome": at.VACUOLE,
-    "Peroxisome": at.PEROXISOME,
-}
+_CLASSES = common_classes("Nucleus, Cytoplasm, Secreted, Mitochondrion, Plastid, Golgi_apparatus, Lysosome, Peroxisome")
+_CLASSES |= {"Membrane": CELL_MEMBRANE, "Endoplasmic": ER}
 
 
 def read(path: Path) -> Iterator[Answer]:

@@ -8,23 +8,12 @@ from fuseloc.connectors.external.answers import Answer, distribution, labelled_s
 from fuseloc.connectors.external.local import Job, LocalProgram
 from fuseloc.connectors.external.runner import STANDARD_LETTERS
 from fuseloc.connectors.external.tool import Tool
-from fuseloc.data import location_names as at
-from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
+from fuseloc.data.location_names import common_classes
 
-_CLASSES = {
-    "cytoplasmic": CYTOPLASM,
-    "nuclear": at.NUCLEUS,
-    "mitochondrial": at.MITOCHONDRION,
-    "chloroplast": at.PLASTID,
-    "secretory pathway": at.SECRETORY,
-    "extracellular": EXTRACELLULAR,
-    "plasma membrane": at.CELL_MEMBRANE,
-    "peroxisomal": at.PEROXISOME,
-    "ER": at.ER,
-    "Golgi apparatus": at.GOLGI,
-    "lysosomal": at.VACUOLE,
-    "vacuolar": at.VACUOLE,
-}
+_CLASSES = common_classes(
+    "cytoplasmic, nuclear, mitochondrial, chloroplast, secretory pathway, extracellular, plasma membrane, "
+    "peroxisomal, ER, Golgi apparatus, lysosomal, vacuolar"
+)
 _PREAMBLE = re.compile(r"\W*(\w+ Prediction Result|predictor =|origin =|$)", re.IGNORECASE)
 
 

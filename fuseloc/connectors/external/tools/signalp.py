@@ -1,4 +1,4 @@
-"""SignalP 5 and 6 (Teufel et al. 2022). A signal peptide speaks for the secretory pathway, and for nothing else."""
+"""SignalP 5 and 6 (Teufel et al. 2022). A signal peptide is evidence on the secretory pathway alone."""
 
 from fuseloc.connectors.external.answers import column_answers
 from fuseloc.connectors.external.tool import Tool

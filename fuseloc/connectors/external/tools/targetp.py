@@ -1,4 +1,4 @@
-"""TargetP 1 and 2 (Almagro Armenteros et al. 2019). It speaks only for the places that a presequence leads to."""
+"""TargetP 1 and 2 (Almagro Armenteros et al. 2019). It covers only the locations that a presequence leads to."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -9,24 +9,11 @@ from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.runner import STANDARD_LETTERS
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.connectors.external.web import Client, Page, WebService, page_text
-from fuseloc.data import location_names as at
-from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
-from fuseloc.data.readers.tables import plain, read_rows
+from fuseloc.data.location_names import common_classes
+from fuseloc.data.readers.rows import read_rows
+from fuseloc.data.readers.tables import plain
 
-CLASSES = {
-    "cyto": CYTOPLASM,
-    "cysk": at.CYTOSKELETON,
-    "e.r.": at.ER,
-    "extr": EXTRACELLULAR,
-    "golg": at.GOLGI,
-    "mito": at.MITOCHONDRION,
-    "nucl": at.NUCLEUS,
-    "pero": at.PEROXISOME,
-    "plas": at.CELL_MEMBRANE,
-    "vacu": at.VACUOLE,
-    "lyso": at.VACUOLE,
-    "chlo": at.PLASTID,
-}
+CLASSES = common_classes("cyto, cysk, e.r., extr, golg, mito, nucl, pero, plas, vacu, lyso, chlo")
 _NEIGHBOURS = {"plant": 14, "fungi": 27, "animal": 32}
 _ONE = f"(?:{'|'.join(map(re.escape, CLASSES))})"
 _CLASS = f"{_ONE}(?:_{_ONE})?"

@@ -11,23 +11,12 @@ from fuseloc.connectors.external.answers import NUMBER, Answer, text_lines
 from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.connectors.external.web import Client, Page, WebService, page_text
-from fuseloc.data import location_names as at
-from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
+from fuseloc.data.location_names import common_classes
 
-_CLASSES = {
-    "cytoplasm": CYTOPLASM,
-    "nucleus": at.NUCLEUS,
-    "mitochondrion": at.MITOCHONDRION,
-    "chloroplast": at.PLASTID,
-    "secreted pathway": at.SECRETORY,
-    "extracellular space": EXTRACELLULAR,
-    "plasma membrane": at.CELL_MEMBRANE,
-    "peroxisome": at.PEROXISOME,
-    "ER": at.ER,
-    "Golgi apparatus": at.GOLGI,
-    "lysosome": at.VACUOLE,
-    "vacuole": at.VACUOLE,
-}
+_CLASSES = common_classes(
+    "cytoplasm, nucleus, mitochondrion, chloroplast, secreted pathway, extracellular space, plasma membrane, "
+    "peroxisome, ER, Golgi apparatus, lysosome, vacuole"
+)
 _ORIGINS = {"animal": "Animals", "fungi": "Fungi", "plant": "Plants"}
 _HEADING = re.compile(r"=== Prediction for sequence: *\d+\s+\((.*)\) ===")
 _PERCENTAGE = re.compile(rf"([A-Za-z][A-Za-z ]*)\t\s*({NUMBER}) *%")
