@@ -25,7 +25,7 @@ class Sources:
     (['a.tsv', 'b.tsv', 'sgd.gaf'], ('cello', 'yloc'))
     """
 
-    organism: Any = _option("NAME", "yeast, human, fungi, animal or plant.")
+    organism: Any = _option("NAME", "A species, such as mouse, a taxon id, or fungi, animal or plant.")
     predictions: Any = _option("FILE", "A localizer's result file.", TABLES, repeatable=True)
     run: Any = _option("TOOL", "A localizer to run; see `fuseloc predictors`.", WORDS, repeatable=True)
     network: Any = _option("FILE", "BioGRID, STRING or a list of pairs.", TABLES, repeatable=True)
