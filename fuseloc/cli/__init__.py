@@ -1,6 +1,5 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
-import io
 import logging
 import os
 import sys
@@ -12,7 +11,7 @@ import typer
 
 from fuseloc import __version__
 from fuseloc.cli import commands
-from fuseloc.cli.terminal import EXIT_BAD_INPUT, EXIT_INTERRUPTED
+from fuseloc.cli.terminal import EXIT_BAD_INPUT, EXIT_INTERRUPTED, unfailing
 from fuseloc.errors import FuselocError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -42,8 +41,7 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # users' names, on a terminal that lacks their letters
+    sys.stdout, sys.stderr = unfailing(sys.stdout), unfailing(sys.stderr)
     try:
         app()
     except FuselocError as error:

@@ -1,15 +1,36 @@
-"""Messages and progress, on standard error."""
+"""The standard streams: messages, progress, and pipes that close."""
 
+import io
 import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, TextIO
 
 from fuseloc.runtime import Progress, silent
 
 EXIT_BAD_INPUT = 1
 EXIT_INCOMPLETE = 3  # results were written, but a predictor that was asked for is missing from them
 EXIT_INTERRUPTED = 130
+
+
+class _Pipe(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def unfailing(stream: TextIO) -> TextIO:
+    """A standard stream that escapes letters which it lacks, and lets the run go on once `head` has closed it."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    if not (stream.isatty() or stream.seekable()):
+        pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+        stream = io.TextIOWrapper(pipe, stream.encoding, line_buffering=True)
+    stream.reconfigure(errors="backslashreplace")
+    return stream
 
 
 class _Messages(logging.Handler):

@@ -17,8 +17,8 @@ _EXTENSIONS = (".tsv", ".csv", ".arff")
 def check_calls_output(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Refuses, before the work starts, a name under which the table could not safely be written."""
     inputs = list(inputs)
-    check_output_file(path, inputs)
-    check_output_file(f"{path}.run.json", inputs)
+    check_output_file(path, inputs, command="collect")
+    check_output_file(f"{path}.run.json", inputs, command="collect")
     if Path(path).suffix.lower() not in _EXTENSIONS:
         raise FuselocError(f"the name after -o gives the table's format: end it in {', '.join(_EXTENSIONS)}")
 
@@ -27,6 +27,6 @@ def save_calls(table: pd.DataFrame, path: FilePath, inputs: Iterable[FilePath] =
     """Writes the table, and its `attrs` as `NAME.run.json`, where `select` finds the running times."""
     path, inputs = Path(path), list(inputs)
     check_calls_output(path, inputs)
-    with output_folder(path.parent) as staging:
+    with output_folder(path.parent, command="collect") as staging:
         write_call_table(table, staging / path.name)
         write_record(staging / f"{path.name}.run.json", table.attrs, inputs)

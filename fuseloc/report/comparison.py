@@ -92,6 +92,6 @@ def _sections(comparison: Comparison) -> list[Section]:
 def save_comparison(comparison: Comparison, folder: FilePath, source: FilePath | None = None) -> None:
     """Writes `FILES`. `source` is the table that was compared, for the record."""
     tables = {name: getattr(comparison, name) for name in _TABLES}
-    with output_folder(folder, FILES) as staging:
+    with output_folder(folder, FILES, command="compare") as staging:
         write_results(staging, tables, comparison.run, [source])
         write_page(staging, "Ensemble schemes compared", comparison.recommendation, _sections(comparison))

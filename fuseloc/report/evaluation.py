@@ -217,6 +217,6 @@ def save_evaluation(evaluation: Evaluation, folder: FilePath, inputs: Iterable[F
     methods = list(evaluation.metrics["method"])
     tables = {name: getattr(evaluation, name) for name in _TABLES}
     sections = _overview(evaluation) + _imported(evaluation, methods) + _details(evaluation, methods)
-    with output_folder(folder, FILES) as staging:
+    with output_folder(folder, FILES, command="evaluate") as staging:
         write_results(staging, tables, evaluation.run, inputs)
         write_page(staging, "Evaluation", recommendation(evaluation), sections + _screening(evaluation))

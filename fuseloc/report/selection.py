@@ -127,6 +127,6 @@ def save_selection(selection: Selection, folder: FilePath, source: FilePath | No
     tables = {name: getattr(selection, name) for name in _TABLES}
     tables["redundancy"] = selection.redundancy.rename(columns={"predictor": "predictor (column)"}).reset_index()
     recommendation = f"{selection.recommendation}\n\nFor `fuseloc annotate`: `{selection.answer.option}`"
-    with output_folder(folder, FILES) as staging:
+    with output_folder(folder, FILES, command="select") as staging:
         write_results(staging, tables, {**selection.run, "answer": asdict(selection.answer)}, [source])
         write_page(staging, "Which predictors to keep", recommendation, _sections(selection))

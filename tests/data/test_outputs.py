@@ -2,11 +2,13 @@ import errno
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
+from fuseloc.data.storage.files import checksum
+from fuseloc.data.storage.manifest import MANIFEST
 from fuseloc.data.storage.outputs import (
-    MANIFEST,
     atomic_file,
     check_output,
     check_output_file,
@@ -18,15 +20,15 @@ from fuseloc.errors import FuselocError
 HALF_WAY = """
 import sys
 from fuseloc.data.storage.outputs import output_folder
-with output_folder(sys.argv[1]) as staging:
+with output_folder(sys.argv[1], command="annotate") as staging:
     (staging / "a.tsv").write_text("half")
     print(flush=True)
     input()
 """
 
 
-def write(folder, text, names=("a.tsv", "model/b.json")):
-    with output_folder(folder) as staging:
+def write(folder, text, names=("a.tsv", "model/b.json"), command="annotate"):
+    with output_folder(folder, command=command) as staging:
         for name in names:
             (staging / name).parent.mkdir(exist_ok=True)
             (staging / name).write_text(text)
@@ -40,7 +42,7 @@ def contents(folder):
 def test_a_rerun_replaces_its_own_files_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     write(tmp_path, "old")
-    check_output(tmp_path, ["a.tsv", "model"])
+    check_output(tmp_path, ["a.tsv", "model"], command="annotate")
     write(tmp_path, "new")
     assert contents(tmp_path) == {"a.tsv": "new", "model/b.json": "new", "notes.txt": "mine"}
 
@@ -56,11 +58,36 @@ def test_a_users_file_or_edit_is_never_replaced(tmp_path, written_before):
     assert contents(tmp_path) == before
 
 
+def as_release_0_1_left_it(folder):
+    """Its manifest names no command."""
+    (folder / MANIFEST).write_text("".join(f"\n{checksum(folder / name)} {name!a}" for name in contents(folder)))
+
+
+@pytest.mark.parametrize("old_release", [False, True])
+def test_one_command_never_replaces_anothers_results(tmp_path, old_release):
+    write(tmp_path, "first", ["graph.json", "locations.tsv", "run.json", "sources.svg"])
+    write(tmp_path, "first", ["calls.tsv"], "collect")
+    if old_release:
+        as_release_0_1_left_it(tmp_path)
+    before = contents(tmp_path)
+    for command, name in (("compare", "run.json"), ("collect", "locations.tsv"), ("explain", "sources.svg")):
+        with pytest.raises(FuselocError, match=f"results of fuseloc annotate, and this would replace its {name}"):
+            write(tmp_path, "second", ["schemes.tsv", name], command)
+    with pytest.raises(FuselocError, match=r"replace its calls\.tsv"):
+        check_output(tmp_path, ["calls.tsv"], command="annotate")
+    with output_folder(tmp_path, ["sources.svg"], command="evaluate"):
+        pass
+    assert contents(tmp_path) == before
+    write(tmp_path, "second", ["graph.json", "locations.tsv", "run.json", "sources.svg"])
+    write(tmp_path, "second", ["calls.tsv"], "collect")
+    assert set(contents(tmp_path).values()) == {"second"}
+
+
 def test_single_files(tmp_path):
     path = tmp_path / "new" / "calls.tsv"
     for text in ("old", "new"):
-        with output_file(path) as partial:
-            partial.write_text(text)
+        with output_file(path, command="collect") as staged:
+            staged.write_text(text)
     assert contents(tmp_path) == {"new/calls.tsv": "new"}
     with pytest.raises(FuselocError, match="is an input"):
         check_output_file(path, [tmp_path / "new" / ".." / "new" / "calls.tsv"])
@@ -70,11 +97,11 @@ def test_single_files(tmp_path):
         check_output_file(path / "below.tsv")
 
 
-@pytest.mark.parametrize("writer", [output_file, atomic_file])
+@pytest.mark.parametrize("writer", [partial(output_file, command="annotate"), atomic_file], ids=["result", "cache"])
 def test_a_full_disk_leaves_the_old_result(tmp_path, writer):
     write(tmp_path, "old", ["a.tsv"])
-    with pytest.raises(FuselocError, match=r"cannot write to .*No space"), writer(tmp_path / "a.tsv") as partial:
-        partial.write_text("ha")
+    with pytest.raises(FuselocError, match=r"cannot write to .*No space"), writer(tmp_path / "a.tsv") as staged:
+        staged.write_text("ha")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     assert contents(tmp_path) == {"a.tsv": "old"}
 

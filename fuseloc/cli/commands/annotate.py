@@ -38,7 +38,7 @@ def annotate(
 
     folders, incomplete = result_folders(fastas, output), False
     for folder in folders:
-        check_output(folder, FILES, [*fastas, *Sources(**sources).files])
+        check_output(folder, FILES, [*fastas, *Sources(**sources).files], command="annotate")
     for fasta in fastas[1:]:
         if str(fasta) != "-" and not fasta.is_fifo():
             deque(stream_fasta(fasta), 0)  # a fault in the last file should not wait for the work on the first

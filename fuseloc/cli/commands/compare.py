@@ -24,7 +24,7 @@ def compare(
     from fuseloc.report.comparison import FILES, save_comparison
 
     with terminal(quiet) as progress:
-        check_output(output, FILES, [table])
+        check_output(output, FILES, [table], command="compare")
         own = {"columns": columns, "schemes": schemes, "seed": seed}
         comparison = fuseloc.compare(table, truth, **own, jobs=jobs, progress=progress)
         save_comparison(comparison, output, table)

@@ -49,7 +49,7 @@ def evaluate(
 
     files = [fasta, *Sources(**sources).files, *filter(None, (prosite, clusters))]
     with terminal(quiet) as progress:
-        check_output(output, FILES, files)
+        check_output(output, FILES, files, command="evaluate")
         evaluation = fuseloc.evaluate(
             fasta, methods=method, features=features, prosite=prosite, min_count=min_count, folds=folds,
             clusters=clusters, split_date=split_date, threshold=threshold, keep_apart=keep_apart, preset=preset,

@@ -37,7 +37,7 @@ def select(
     from fuseloc.report.selection import FILES, save_selection
 
     with terminal(quiet) as progress:
-        check_output(output, FILES, [table])
+        check_output(output, FILES, [table], command="select")
         costs = ",".join(cost) if cost else None
         own = {"columns": columns, "scheme": scheme, "tolerance": tolerance, "keep": ",".join(keep or ()), "seed": seed}
         selection = fuseloc.select(table, truth, **own, cost=costs, jobs=jobs, progress=progress)

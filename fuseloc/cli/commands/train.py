@@ -30,7 +30,7 @@ def train(
     from fuseloc.data.storage.outputs import check_output
     from fuseloc.ensemble.model.files import MODEL_FILES, save_model
 
-    check_output(output, MODEL_FILES, [fasta, *Sources(**sources).files])
+    check_output(output, MODEL_FILES, [fasta, *Sources(**sources).files], command="train")
     with terminal(quiet) as progress:
         model = train_model(
             fasta, method=method, from_scratch=from_scratch, features=features, min_count=min_count, prosite=prosite,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import shutil
 import tempfile
 import time
@@ -11,33 +12,39 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fuseloc.data.storage.files import FilePath, checksum
+from fuseloc.data.storage.files import FilePath
+from fuseloc.data.storage.manifest import Manifest
 from fuseloc.errors import FuselocError, some
 
-MANIFEST = ".fuseloc-files"  # a line for each file that fuseloc has written in a folder: its checksum and name
 _STAGING_PREFIX = ".fuseloc-partial-"
 _SECONDS_TO_LOCK = 60
 _FORMULA_START = re.compile(r"[=+\-@\t\r]")
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Turns the failures of writing to `path` into a `FuselocError`."""
     try:
         yield
     except OSError as error:
         raise FuselocError(f"cannot write to {path}: {error.strerror or error}") from error
 
 
+def _took_lock(stack: ExitStack, path: Path) -> bool:
+    try:
+        stack.enter_context(FileLock(path, timeout=0))
+    except (OSError, NotImplementedError):
+        return False
+    return True
+
+
 @contextmanager
-def _locked(staging: Path) -> Iterator[bool]:
-    """Whether this process got the folder's lock. The system releases it even if the process is killed."""
+def locked(folder: Path) -> Iterator[bool | None]:
+    """Whether this process got the folder's lock, which ends even if it is killed. None where there are no locks."""
     with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(staging / "lock", timeout=0))
-            held = True
-        except (OSError, NotImplementedError):  # it is taken, or the file system has no locks
-            held = False
-        yield held
+        # A lock that nobody else can hold tells a taken lock from a file system without any.
+        held = _took_lock(stack, folder / "lock")
+        yield held if held or _took_lock(stack, folder / f"lock-{secrets.token_hex(4)}") else None
 
 
 def _remove_leftovers(folder: Path) -> None:
@@ -45,7 +52,7 @@ def _remove_leftovers(folder: Path) -> None:
     for staging in folder.glob(f"{_STAGING_PREFIX}*"):
         with suppress(OSError):
             if (staging / "files").exists() or time.time() - staging.stat().st_mtime > _SECONDS_TO_LOCK:
-                with _locked(staging) as abandoned:
+                with locked(staging) as abandoned:
                     pass
                 if abandoned:
                     shutil.rmtree(staging)
@@ -58,7 +65,7 @@ def _staging(folder: Path) -> Iterator[Path]:
     _remove_leftovers(folder)
     staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
     try:
-        with _locked(staging):
+        with locked(staging):
             (staging / "files").mkdir()
             yield staging / "files"
     finally:
@@ -72,18 +79,9 @@ def atomic_file(path: FilePath) -> Iterator[Path]:
     It replaces whatever is there, so it is for caches. For a path that the user chose, see `output_file`.
     """
     target = Path(path)
-    with _writing(target), _staging(target.parent) as staging:
+    with writing(target), _staging(target.parent) as staging:
         yield staging / target.name
         (staging / target.name).replace(target)
-
-
-def _manifest(folder: Path) -> set[str]:
-    manifest = folder / MANIFEST
-    return set(manifest.read_text(encoding="utf-8", errors="replace").split("\n")) if manifest.is_file() else set()
-
-
-def _entry(folder: Path, name: str) -> str:
-    return f"{checksum(folder / name)} {name!a}"
 
 
 def _files_in(folder: Path, name: str) -> list[str]:
@@ -92,10 +90,16 @@ def _files_in(folder: Path, name: str) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in inside) or [name]
 
 
-def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePath] = ()) -> None:
-    """Refuses, before the work starts, a folder in which `names` could not safely be written."""
+def _refuse_dash(path: Path) -> None:
+    if path.parts[:1] == ("-",):
+        raise FuselocError("the results are files, and cannot go to standard output; give -o a name in place of -")
+
+
+def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePath] = (), command: str = "") -> None:
+    """Refuses, before the work starts, a folder in which `command` could not safely write `names`."""
     folder = Path(folder)
-    with _writing(folder):
+    _refuse_dash(folder)
+    with writing(folder):
         nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
         tempfile.TemporaryFile(dir=nearest).close()
         taken = [file for name in names if os.path.lexists(folder / name) for file in _files_in(folder, name)]
@@ -103,49 +107,54 @@ def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePa
         read = [path for path in map(Path, inputs) if path.exists()]
         if both := [name for name in files if any(map((folder / name).samefile, read))]:
             raise FuselocError(f"{folder / both[0]} is an input of this run; choose another output with -o")
-        written = _manifest(folder)
-    if foreign := [name for name in taken if name not in files or _entry(folder, name) not in written]:
+        manifest = Manifest(folder)
+        writers = {name: manifest.writers(name) for name in taken}
+    if foreign := [name for name in taken if not writers[name]]:
         problem = f"{folder} already has {some(foreign)}, which fuseloc did not write or which was changed since"
         raise FuselocError(f"{problem}; move it, or choose another output with -o")
+    if others := [name for name in taken if command not in writers[name]]:
+        writer = f"fuseloc {min(writers[others[0]])}" if len(writers[others[0]]) == 1 else "another command"
+        problem = f"{folder} holds the results of {writer}, and this would replace its {some(others)}"
+        raise FuselocError(f"{problem}; choose another output with -o")
 
 
 @contextmanager
-def output_folder(folder: FilePath, outdated: Iterable[str] = ()) -> Iterator[Path]:
+def output_folder(folder: FilePath, outdated: Iterable[str] = (), command: str = "") -> Iterator[Path]:
     """An empty place to write files, which move into `folder` together if the block succeeds.
 
-    Only files in the folder's manifest are replaced. `outdated` names files to delete if an earlier run wrote them
-    and this one does not.
+    Only files that the same `command` wrote are replaced. `outdated` names files to delete if an earlier run of it
+    wrote them and this one does not.
     """
     folder = Path(folder)
-    with _writing(folder), _staging(folder) as staging:
+    _refuse_dash(folder)
+    with writing(folder), _staging(folder) as staging:
         yield staging
         names = sorted(path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file())
-        check_output(folder, names)
-        # Only ever appended to, so that neither a kill nor a second run can lose an entry.
-        if entries := {_entry(staging, name) for name in names} - _manifest(folder):
-            with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
-                manifest.write("".join(f"\n{entry}" for entry in sorted(entries)))
+        check_output(folder, names, command=command)
+        manifest = Manifest(folder)
+        left = [name for name in set(outdated) - set(names) if command in manifest.writers(name)]
+        manifest.add(staging, names, command)
         # All old files go before any new one comes, so that a kill cannot leave a mix of two runs.
-        written, left = _manifest(folder), (name for name in set(outdated) - set(names) if (folder / name).is_file())
-        for name in (*names[1:], *(name for name in left if _entry(folder, name) in written)):
+        for name in (*names[1:], *left):
             (folder / name).unlink(missing_ok=True)
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).replace(folder / name)
 
 
-def check_output_file(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+def check_output_file(path: FilePath, inputs: Iterable[FilePath] = (), command: str = "") -> None:
     """`check_output` for a result that is one file."""
+    _refuse_dash(Path(path))
     if Path(path).is_dir():
         raise FuselocError(f"{path} is a folder; give the name of a file with -o")
-    check_output(Path(path).parent, [Path(path).name], inputs)
+    check_output(Path(path).parent, [Path(path).name], inputs, command)
 
 
 @contextmanager
-def output_file(path: FilePath) -> Iterator[Path]:
+def output_file(path: FilePath, command: str = "") -> Iterator[Path]:
     """`output_folder` for a result that is one file: a temporary path of the same name."""
-    check_output_file(path)
-    with output_folder(Path(path).parent) as staging:
+    check_output_file(path, command=command)
+    with output_folder(Path(path).parent, command=command) as staging:
         yield staging / Path(path).name
 
 

@@ -53,7 +53,9 @@ class Published:
         proteins, graph = inputs.proteins, self.model.graph
         vectors = self.embedder.embed(proteins.sequences, runtime) if self.embedder else None
         beliefs = self.model.predict(proteins, inputs.external, inputs.ontology, vectors, prosite, runtime)
-        beliefs.probabilities[:, graph.lineage[:, graph.columns_among(inputs.organism.absent)].any(axis=1)] = 0
+        beliefs.probabilities[
+            :, graph.lineage[:, graph.columns_among(inputs.organism.absent_in_format_1)].any(axis=1)
+        ] = 0
         return Prediction(inputs, graph, *beliefs)
 
 
@@ -168,7 +170,7 @@ def save_model(model: Model | Published, folder: FilePath) -> None:
     else:
         method, (meta, arrays) = "published", model.model.to_parts()
     described, embedder_arrays = _embedder_parts(model.embedder) if model.embedder else ({}, {})
-    with output_folder(folder) as staging:
+    with output_folder(folder, command="train") as staging:
         np.savez_compressed(staging / ARRAYS, allow_pickle=False, **arrays, **embedder_arrays)
         head = {
             "format": FORMAT_VERSION,

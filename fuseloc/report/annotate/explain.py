@@ -30,7 +30,7 @@ class Explanation:
     def save_subgraph(self, path: FilePath) -> None:
         if Path(path).suffix.lower() != ".svg":
             raise InputError(path, "the subgraph is SVG; give a name that ends in .svg")
-        with output_file(path) as partial:
+        with output_file(path, command="explain") as partial:
             write_text(partial, self.subgraph)
 
     def __str__(self) -> str:

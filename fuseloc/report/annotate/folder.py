@@ -19,7 +19,7 @@ FILES = (*(f"{name}.tsv" for name in _TABLES), "annotations.gaf", "graph.json", 
 def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FilePath) -> dict[str, Any]:
     """Writes an annotation, or its pieces as they come, and gives the content of run.json."""
     day, kept = datetime.date.today(), list[Annotation]()
-    with output_folder(folder, FILES) as staging:
+    with output_folder(folder, FILES, command="annotate") as staging:
         with (staging / "annotations.gaf").open("w", encoding="utf-8", newline="\n") as gaf:
             gaf.write(gaf_header(day))
             for number, piece in enumerate([annotation] if isinstance(annotation, Annotation) else annotation):
