@@ -7,11 +7,11 @@ from fuseloc.cli.terminal import terminal
 
 
 def fetch(
-    organism: Annotated[str, Argument(metavar="ORGANISM", help="yeast or human.")],
+    organism: Annotated[str, Argument(metavar="ORGANISM", help="A model organism, such as mouse, or a taxon id.")],
     output: options.OutputFolder,
     quiet: options.Quiet = False,
 ) -> None:
-    """Download a proteome, its annotations, BioGRID and GO, and print the command to run next."""
+    """Download a proteome with its network and annotations, and print the command to run next."""
     import fuseloc
 
     with terminal(quiet) as progress:

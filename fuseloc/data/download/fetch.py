@@ -1,27 +1,25 @@
-"""`fuseloc fetch`: the inputs for a yeast or human run, from their publishers."""
+"""`fuseloc fetch`: the inputs for a run on one organism, from their publishers."""
 
 import datetime
 import json
 import logging
 import os
-import re
 import shlex
 import shutil
-import zipfile
-from collections import deque
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
-from fuseloc.data.download.resume import download
-from fuseloc.data.ontology.obo import read_obo
-from fuseloc.data.readers.fasta import read_fasta
-from fuseloc.data.storage.files import FilePath, checksum, read_lines, reading
-from fuseloc.data.storage.outputs import check_output, output_folder
+from fuseloc.data.download import publishers
+from fuseloc.data.download.publishers import CATALOGUE, MODEL_ORGANISMS, OPTIONS, RemoteFile, address_setting
+from fuseloc.data.download.resume import NotPublishedError, download
+from fuseloc.data.organisms import Organism, organism_named
+from fuseloc.data.storage.files import FilePath, checksum
+from fuseloc.data.storage.outputs import check_output, locked, output_folder, writing
 from fuseloc.errors import FuselocError, InputError
 from fuseloc.runtime import Progress, silent
 
@@ -32,151 +30,107 @@ _Entry = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Source:
-    kind: str
-    name: str
-    default_address: str
-    release: Callable[[Path], str]  # checks the whole file, and gives the release that it names, if any
-
-    @property
-    def setting(self) -> str:
-        return f"FUSELOC_{self.kind.upper()}_URL"
-
-    @property
-    def address(self) -> str:
-        return os.environ.get(self.setting) or self.default_address
-
-
-@dataclass(frozen=True)
 class Fetched:
     files: pd.DataFrame  # by kind: file, address, release, sha256, fetched
     command: str
 
 
-def _proteome_release(path: Path) -> str:
-    found = re.search(r"Genome Release ([\w.-]+)", read_fasta(path).records[0].description)
-    return found[1] if found else ""
+def fetch(organism: str | int, output: FilePath, *, progress: Progress = silent) -> Fetched:
+    """Downloads the inputs of `annotate` for one organism. Files from an earlier call are kept.
 
-
-def _annotations_release(path: Path) -> str:
-    comments = [text for _, text in read_lines(path) if text.startswith("!")]
-    if not any(text.startswith("!gaf-version") for text in comments):
-        raise InputError(path, "is not a GAF")
-    dates = (re.match(r"!\s*date[- ]generated:\s*(.+)", text, re.IGNORECASE) for text in comments)
-    return next((found[1] for found in dates if found), "")
-
-
-def _biogrid_release(species: str, path: Path) -> str:
-    with reading(path), zipfile.ZipFile(path) as archive:
-        found = re.search(rf"{species}\w*-([\d.]+)\.tab3", " ".join(archive.namelist()))
-    if not found:
-        raise InputError(path, f"has no file for {species}")
-    deque(read_lines(path, lambda member: species in member), maxlen=0)  # the zip's checksum is tested at the end
-    return found[1]
-
-
-def _sources(proteome: str, annotations: str, species: str) -> list[Source]:
-    biogrid = "https://downloads.thebiogrid.org/Download/BioGRID/Latest-Release/BIOGRID-ORGANISM-LATEST.tab3.zip"
-    gaf = f"https://current.geneontology.org/annotations/gaf/{annotations}"
-    return [
-        Source("proteome", "proteome.fasta.gz", proteome, _proteome_release),
-        Source("annotations", "annotations.gaf.gz", gaf, _annotations_release),
-        Source("network", "biogrid.tab3.zip", biogrid, partial(_biogrid_release, species)),
-        Source("ontology", "go.obo", "https://purl.obolibrary.org/obo/go.obo", lambda path: read_obo(path).version),
-    ]
-
-
-SOURCES = {
-    "yeast": _sources(
-        "https://downloads.yeastgenome.org/sequence/S288C_reference/orf_protein/orf_trans.fasta.gz",
-        "YEAST-mod.gaf.gz",
-        "Saccharomyces_cerevisiae",
-    ),
-    "human": _sources(
-        "https://ftp.uniprot.org/pub/databases/uniprot/current_release/knowledgebase/reference_proteomes/"
-        "Eukaryota/UP000005640/UP000005640_9606.fasta.gz",
-        "HUMAN-uniprot.gaf.gz",
-        "Homo_sapiens",
-    ),
-}
-
-
-def fetch(organism: str, output: FilePath, *, progress: Progress = silent) -> Fetched:
-    """Downloads an organism's proteome, annotations, network and GO. Files from an earlier call are kept.
+    A model organism gets its proteome, GO annotations, BioGRID and GO. Any other eukaryote gets UniProt's reference
+    proteome and STRING's physical network.
 
     Args:
-        organism: `yeast` or `human`.
+        organism: A name or an NCBI taxon id, as for `annotate`.
         output: The folder for the files.
         progress: Called with a file's name, the bytes done and the total.
 
     Returns:
         `.files`, with each file's address, release and checksum, and `.command`, which annotates them.
     """
-    organism, folder = organism.lower(), Path(output)
-    if organism not in SOURCES:
-        raise FuselocError(f"fetch has {' and '.join(SOURCES)}, not {organism!r}")
-    sources = SOURCES[organism]
-    check_output(folder, [RECORD, *(source.name for source in sources)])
-    try:
-        (folder / _UNFINISHED).mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / _UNFINISHED / "lock", timeout=0):
-            entries = _fetch_missing(organism, folder, progress)
-    except Timeout as error:
-        raise FuselocError(f"another fetch is writing to {folder}") from error
-    except OSError as error:
-        raise FuselocError(f"cannot write to {folder}: {error.strerror or error}") from error
-    shutil.rmtree(folder / _UNFINISHED, ignore_errors=True)
-    proteome, known, network, ontology = ((folder / source.name).as_posix() for source in sources)
-    options = ["--organism", organism, "--known", known, "--network", network, "--ontology", ontology]
-    command = shlex.join(["fuseloc", "annotate", proteome, *options, "-o", "results"])
+    species, folder = organism_named(organism), Path(output)
+    if species.is_group:
+        raise FuselocError(f"fetch needs one species: {', '.join(MODEL_ORGANISMS)}, or an NCBI taxon id")
+    check_output(folder, [RECORD], command="fetch")
+    record = _earlier_record(species.name if species.name in MODEL_ORGANISMS else str(species.taxa[0]), folder)
+    unfinished = folder / _UNFINISHED
+    with writing(folder):
+        unfinished.mkdir(parents=True, exist_ok=True)
+        with locked(unfinished) as held:
+            if held is False:
+                raise FuselocError(f"another fetch is writing to {folder}")
+            remotes = _remote_files(species, record, unfinished, progress)
+            check_output(folder, [remote.name for remote in remotes], command="fetch")
+            entries = _fetch_missing(remotes, record, folder, progress)
+    shutil.rmtree(unfinished, ignore_errors=True)
+    paths = {kind: (folder / entry["file"]).as_posix() for kind, entry in entries.items()}
+    # The proteome may be a strain's, and then its headers have that taxon id.
+    name = str(record["reference"][1]) if "reference" in record else record["organism"]
+    options = [word for kind, option in OPTIONS.items() if kind in paths for word in (option, paths[kind])]
+    command = shlex.join(["fuseloc", "annotate", paths["proteome"], "--organism", name, *options, "-o", "results"])
     return Fetched(pd.DataFrame.from_dict(entries, orient="index").rename_axis("kind"), command)
 
 
-def _recorded(organism: str, folder: Path) -> dict[str, _Entry]:
-    """The entries of an earlier call whose files are unchanged."""
-    try:
+def _earlier_record(organism: str, folder: Path) -> dict[str, Any]:
+    """What sources.json holds, or an empty record. `check_output` has shown that fuseloc wrote it."""
+    record: dict[str, Any] = {"organism": organism, "files": {}}
+    with suppress(FileNotFoundError):
         record = json.loads((folder / RECORD).read_bytes())
-        if record["organism"] != organism:
-            raise FuselocError(f"{folder} holds the files for {record['organism']}; choose another output with -o")
-        return {
-            source.kind: entry
-            for source in SOURCES[organism]
-            if (entry := record["files"].get(source.kind))
-            and entry["address"] == source.address
-            and (folder / source.name).is_file()
-            and entry["sha256"] == checksum(folder / source.name)
-        }
-    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-        return {}
+    if record["organism"] != organism:
+        raise FuselocError(f"{folder} holds the files for {record['organism']}; choose another output with -o")
+    return record
 
 
-def _fetch_missing(organism: str, folder: Path, progress: Progress) -> dict[str, _Entry]:
-    entries, faults = _recorded(organism, folder), []
-    for source in SOURCES[organism]:
-        if source.kind not in entries:
-            part = folder / _UNFINISHED / source.name
+def _remote_files(species: Organism, record: dict[str, Any], unfinished: Path, progress: Progress) -> list[RemoteFile]:
+    """The files to fetch. Another eukaryote's reference proteome is looked up once, and noted in `record`."""
+    if species.name in MODEL_ORGANISMS:
+        return publishers.model_organism_files(species)
+    if "reference" not in record:
+        if os.environ.get(address_setting("proteome")):
+            return publishers.other_eukaryote_files("", species.taxa[0])
+        _fetch_one(CATALOGUE, unfinished / CATALOGUE.name, progress)
+        record["reference"] = publishers.reference_proteome(species, unfinished / CATALOGUE.name)
+    return publishers.other_eukaryote_files(*record["reference"])
+
+
+def _fetch_missing(
+    remotes: list[RemoteFile], record: dict[str, Any], folder: Path, progress: Progress
+) -> dict[str, _Entry]:
+    entries, faults = record["files"], []
+    for remote in remotes:
+        path, part, entry = folder / remote.name, folder / _UNFINISHED / remote.name, entries.get(remote.kind)
+        if not (entry and entry["address"] == remote.address and path.is_file() and entry["sha256"] == checksum(path)):
+            entries.pop(remote.kind, None)
             try:
-                entries[source.kind] = _fetch_one(source, part, progress)
+                entries[remote.kind] = _fetch_one(remote, part, progress)
             except FuselocError as error:
-                faults.append(f"{error} (to use another address, set {source.setting})")
+                if remote.optional and isinstance(error, NotPublishedError):
+                    log.warning("STRING has no network for this taxon, so the run goes without one: %s", error)
+                    entries.pop("network", None)  # its ids match nothing without the aliases
+                    break
+                faults.append(str(error))
                 continue
-            with output_folder(folder) as staging:
-                record = json.dumps({"organism": organism, "files": entries}, indent=2, sort_keys=True)
-                (staging / RECORD).write_text(f"{record}\n", encoding="utf-8")
-                part.replace(staging / source.name)
-        log.info("%s: release %s", folder / source.name, entries[source.kind]["release"])
+            with output_folder(folder, command="fetch") as staging:
+                (staging / RECORD).write_text(json.dumps(record, indent=2, sort_keys=True) + "\n", encoding="utf-8")
+                part.replace(staging / remote.name)
+        log.info("%s: release %s", path, entries[remote.kind]["release"])
     if faults:
         raise FuselocError(f"{'; '.join(faults)}. The same command fetches what is missing")
-    return {source.kind: entries[source.kind] for source in SOURCES[organism]}
+    return {remote.kind: entries[remote.kind] for remote in remotes if remote.kind in entries}
 
 
-def _fetch_one(source: Source, part: Path, progress: Progress) -> _Entry:
-    log.info("Downloading %s", source.address)
-    modified = download(source.address, part, partial(progress, source.name))
+def _fetch_one(remote: RemoteFile, part: Path, progress: Progress) -> _Entry:
+    log.info("Downloading %s", remote.address)
+    advice = f"(to use another address, set {address_setting(remote.kind)})"
     try:
-        release = source.release(part) or modified or "not stated"
+        modified = download(remote.address, part, partial(progress, remote.name))
+        release = remote.release(part) or modified or "not stated"
     except InputError as error:
         part.unlink()
-        raise FuselocError(f"{source.address} did not send the {source.kind}: the reply {error.problem}") from error
-    entry = {"file": source.name, "address": source.address, "release": release}
+        problem = f"{remote.address} did not send the {remote.kind}: the reply {error.problem}"
+        raise FuselocError(f"{problem} {advice}") from error
+    except FuselocError as error:
+        raise type(error)(f"{error} {advice}") from error
+    entry = {"file": remote.name, "address": remote.address, "release": release}
     return entry | {"sha256": checksum(part), "fetched": datetime.date.today().isoformat()}

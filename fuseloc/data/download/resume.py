@@ -14,6 +14,10 @@ STALL_SECONDS = 120.0
 _BLOCK = 2**16
 
 
+class NotPublishedError(FuselocError):
+    """The server says that there is no such file."""
+
+
 def download(address: str, part: Path, progress: Callable[[int, int], None]) -> str:
     """Completes the file `part`, and returns the date that the server gives for it, if any."""
     stamp = part.with_name(f"{part.name}.version")  # the address and ETag of the partial download
@@ -52,7 +56,8 @@ def download(address: str, part: Path, progress: Callable[[int, int], None]) -> 
             except requests.RequestException as error:
                 # A connection that breaks is tried again for as long as the file grows.
                 if http.status_of(error) or size() <= before or not version():
-                    raise FuselocError(f"{address} {http.describe(error)}") from error
+                    kind = NotPublishedError if http.status_of(error) == 404 else FuselocError
+                    raise kind(f"{address} {http.describe(error)}") from error
 
 
 def _version_of(response: requests.Response) -> str:
