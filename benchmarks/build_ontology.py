@@ -7,7 +7,7 @@ import gzip
 from collections.abc import Iterable
 
 from benchmarks.datasets import DATA
-from fuseloc.data.ontology import Ontology
+from fuseloc.data.ontology import DO_NOT_ANNOTATE, Ontology
 from fuseloc.data.ontology.obo import SHIPPED_ONTOLOGY, read_obo
 
 
@@ -24,6 +24,7 @@ def format_obo(ontology: Ontology, nodes: Iterable[str]) -> str:
             for relation, parent in term.links
             if parent in kept
         ]
+        lines += [f"subset: {DO_NOT_ANNOTATE}"] * (DO_NOT_ANNOTATE in term.subsets)
         lines += ["is_obsolete: true"] * term.obsolete
         lines += [f"replaced_by: {other}" for other in term.replaced_by]
         lines += [f"consider: {other}" for other in term.consider]

@@ -74,3 +74,10 @@ def pairs(inputs):
     """The network's weights, by the numbers of each pair."""
     entries = inputs.network.todok().items()
     return {(int(a) + 1, int(b) + 1): round(float(weight), 4) for (a, b), weight in entries if a < b}
+
+
+def labels(inputs):
+    """Each protein's positives and negatives among the locations, by its number."""
+    rows = inputs.known.labels(list(inputs.scheme.places.values()), inputs.ontology).tolist()
+    named = (zip(inputs.scheme.locations, row, strict=True) for row in rows)
+    return {n: {name: label for name, label in row if label in (0, 1)} for n, row in enumerate(named, 1)}

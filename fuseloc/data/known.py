@@ -1,15 +1,20 @@
 """What is already known about where proteins are."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from fuseloc.data.locations import Scheme
-from fuseloc.data.ontology import COMPONENT_ROOT, PROCESS_ROOT, Ontology, members
+from fuseloc.data.location_names import CELL_MEMBRANE, ELSEWHERE, SECRETORY
+from fuseloc.data.locations import COMPARTMENTS, COMPLEX, Scheme
+from fuseloc.data.ontology import COMPONENT_ROOT, CYTOPLASM, GO_EXTRACELLULAR_VESICLE, PROCESS_ROOT, Ontology, members
 
 Labels = NDArray[np.float32]  # protein by place: 1, 0, or NaN where nobody has looked
+_COMPARTMENTS = list(COMPARTMENTS.places.values())
 
 
 @dataclass(frozen=True)
@@ -54,15 +59,32 @@ class Known:
         )
 
     def labels(self, columns: Sequence[str], ontology: Ontology) -> Labels:
-        """The labels for some places, propagated up the ontology."""
-        seen = {place: _truths(place, columns, ontology) for place in frozenset().union(*self.places)}
-        looked = {scope: _looked_for(scope, columns, ontology) for scope in set(self.scopes)}
-        labels = np.full((len(self), len(columns)), np.nan, dtype=np.float32)
-        for row, (places, scope) in enumerate(zip(self.places, self.scopes, strict=True)):
-            if scope:
-                # Positives outside the scope are left out too: with no negatives, they would bias a fit.
-                best = np.max([np.zeros(len(columns)), *(seen[place] for place in places)], axis=0)
-                np.copyto(labels[row], best, where=looked[scope] & (best != _PERHAPS), casting="same_kind")
+        """Each protein's labels, propagated up the ontology.
+
+        Args:
+            columns: The places to label.
+            ontology: Says what each annotation implies.
+
+        Returns:
+            A row for each protein, with 1, 0 or NaN. A place is NaN if it was not looked for, or if the protein's
+            annotations leave it open: as "ER or Golgi" does for both, and `membrane` for every organelle.
+        """
+        targets = _Columns(columns, ontology)
+        scopes = {scope: row for row, scope in enumerate(set(self.scopes))}
+        # Positives outside the scope are left out too: with no negatives, they would bias a fit.
+        blank = np.where(_incidence(map(targets.looked_for, scopes), len(columns)).toarray(), 0, np.nan)
+        labels = blank.astype(np.float32)[[scopes[scope] for scope in self.scopes]]
+
+        places = {place: column for column, place in enumerate(frozenset().union(*self.places))}
+        seen = _incidence(([places[place] for place in own] for own in self.places), len(places))
+        sure = (seen @ _incidence(map(targets.holding, places), len(columns))).nonzero()
+        positives = labels[sure] + 1
+        coarse = (targets.touching(members(place)) if "|" in place else () for place in places)
+        labels[(seen @ _incidence(coarse, len(columns))).nonzero()] = np.nan
+        if not ontology.is_literal:
+            above = (targets.touching([node]) if node in ontology else () for node in _COMPARTMENTS)
+            labels[(_left_open(seen, list(places), ontology) @ _incidence(above, len(columns))).nonzero()] = np.nan
+        labels[sure] = positives
         return labels
 
     def locations(self, scheme: Scheme, ontology: Ontology) -> list[list[str]]:
@@ -73,22 +95,63 @@ class Known:
         return [[name for name in scheme.locations if name in names] for names in each]
 
 
-_PERHAPS = 0.5
+def _incidence(rows: Iterable[Collection[int]], width: int) -> csr_array:
+    """A matrix that is True in each row's listed columns."""
+    rows = list(rows)
+    columns = np.fromiter(chain.from_iterable(rows), np.int64)
+    starts = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(rows), width))
 
 
-def _truths(place: str, columns: Sequence[str], ontology: Ontology) -> NDArray[np.float64]:
-    """For a protein at `place`: 1 where it surely is, and `_PERHAPS` for the members of a coarse place."""
-    implied = [ontology.implied(node) for node in members(place)]
-    inside = np.array([[not nodes.isdisjoint(members(c)) for nodes in implied] for c in columns], dtype=bool)
-    inside = inside.reshape(len(columns), len(implied))
-    return np.where(inside.all(axis=1), 1, _PERHAPS * inside.any(axis=1))
+class _Columns:
+    """Finds the columns that a place or a scope bears on."""
+
+    def __init__(self, columns: Sequence[str], ontology: Ontology) -> None:
+        self._ontology = ontology
+        self._by_node: dict[str, set[int]] = defaultdict(set)
+        self._by_scope: dict[str, set[int]] = defaultdict(set)
+        for column, place in enumerate(columns):
+            is_component = ontology.is_component(place)
+            for node in members(place):
+                self._by_node[node].add(column)
+            for scope in (COMPONENT_ROOT, place, *members(place)) if is_component else (PROCESS_ROOT,):
+                self._by_scope[scope].add(column)
+
+    def touching(self, nodes: Iterable[str]) -> set[int]:
+        """The columns that hold any of these nodes."""
+        return {c for node in nodes for above in self._ontology.implied(node) for c in self._by_node.get(above, ())}
+
+    def holding(self, place: str) -> set[int]:
+        """The columns in which a protein at this place surely is."""
+        return set.intersection(*(self.touching([node]) for node in members(place)))
+
+    def looked_for(self, scope: frozenset[str]) -> set[int]:
+        return set().union(*(self._by_scope.get(place, ()) for place in scope))
 
 
-def _looked_for(scope: frozenset[str], columns: Sequence[str], ontology: Ontology) -> NDArray[np.bool_]:
-    def looked_for(column: str) -> bool:
-        if not ontology.is_component(column):
-            return PROCESS_ROOT in scope
-        named = column in scope or (len(members(column)) > 1 and not scope.isdisjoint(members(column)))
-        return named or COMPONENT_ROOT in scope
+def _possible_compartments(place: str, ontology: Ontology) -> Collection[str]:
+    """The compartments in which a protein may be, if its place lies in none of them."""
+    if place == ELSEWHERE or "|" in place or not ontology.is_component(place):
+        return ()
+    above = ontology.implied(place)
+    if not above.isdisjoint(_COMPARTMENTS):
+        return ()
+    if COMPLEX in above or GO_EXTRACELLULAR_VESICLE in above:
+        return _COMPARTMENTS
+    below = {node for term in ontology.descendants(place) for node in ontology.implied(term) if node in _COMPARTMENTS}
+    # Curators put structures such as the bud neck, synapses and vesicles in the cytoplasm or the secretory pathway.
+    return below if CELL_MEMBRANE in ontology.descendants(place) else {*below, CYTOPLASM, *members(SECRETORY)}
 
-    return np.array([looked_for(column) for column in columns], dtype=bool)
+
+def _left_open(seen: csr_array, places: list[str], ontology: Ontology) -> csr_array:
+    """Protein by compartment: those that a vague term leaves open.
+
+    A term is no longer vague once the protein is known in a compartment that it allows: `membrane` with the ER.
+    """
+    count, compartments = len(_COMPARTMENTS), (_possible_compartments(place, ontology) for place in places)
+    possible = _incidence(([_COMPARTMENTS.index(node) for node in own] for own in compartments), count)
+    inside = ([c for c, node in enumerate(_COMPARTMENTS) if ontology.within(place, node)] for place in places)
+    definite = (seen @ _incidence(inside, count)).toarray()
+    proteins, own = seen.nonzero()
+    vague = ~(definite[proteins] & possible.toarray()[own]).any(axis=1)
+    return csr_array((vague, (proteins, own)), shape=seen.shape) @ possible

@@ -5,24 +5,24 @@ import re
 from fuseloc.data.ontology import (
     COMPONENT_ROOT,
     CYTOPLASM,
+    CYTOSKELETON,
     EXTRACELLULAR,
     GO_CYTOPLASM,
     GO_EXTRACELLULAR_REGION,
+    MITOCHONDRION,
+    NUCLEUS,
+    PLASTID,
+    VACUOLE,
     Ontology,
     members,
     place_of,
 )
 from fuseloc.data.readers.tables import plain
 
-NUCLEUS = "GO:0005634"
 CELL_MEMBRANE = "GO:0005886"
-MITOCHONDRION = "GO:0005739"
-PLASTID = "GO:0009536"
 ER = "GO:0005783"
-VACUOLE = "GO:0005773"  # in GO, a lysosome is a vacuole
 GOLGI = "GO:0005794"
 PEROXISOME = "GO:0005777"
-CYTOSKELETON = "GO:0005856"
 SECRETORY = place_of([EXTRACELLULAR, CELL_MEMBRANE, ER, GOLGI, VACUOLE])
 ELSEWHERE = COMPONENT_ROOT  # seen at a place that has no term, such as Huh et al.'s "punctate composite"
 
@@ -62,7 +62,7 @@ _NAMES = {
     "GO:0097268": "rods & rings",
     "GO:0031410": "vesicles",
 }
-_PLACES = {plain(name): place for place, names in _NAMES.items() for name in names.split(", ")}
+COMMON_NAMES = {plain(name): place for place, names in _NAMES.items() for name in names.split(", ")}
 _AS_LOCALIZERS_MEAN = {GO_CYTOPLASM: CYTOPLASM, GO_EXTRACELLULAR_REGION: EXTRACELLULAR}
 GO_ID = re.compile(r"\bGO[:_](\d{7})\b", re.IGNORECASE)
 
@@ -73,7 +73,7 @@ def common_classes(names: str) -> dict[str, str]:
     >>> common_classes("nuclear, E.R.")
     {'nuclear': 'GO:0005634', 'E.R.': 'GO:0005783'}
     """
-    return {name: _PLACES[plain(name)] for name in names.split(", ")}
+    return {name: COMMON_NAMES[plain(name)] for name in names.split(", ")}
 
 
 def place_named(name: str, ontology: Ontology) -> str | None:
@@ -81,7 +81,7 @@ def place_named(name: str, ontology: Ontology) -> str | None:
     if found := GO_ID.search(name):
         node = ontology.resolve(f"GO:{found[1]}")
     else:
-        node = _PLACES.get(plain(name)) or ontology.components_by_name.get(plain(name))
+        node = COMMON_NAMES.get(plain(name)) or ontology.components_by_name.get(plain(name))
     if node is None or not all(member in ontology for member in members(node)):
         return None
     return _AS_LOCALIZERS_MEAN.get(node, node)

@@ -19,7 +19,7 @@ from fuseloc.data.location_names import (
     VACUOLE,
     place_named,
 )
-from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR, Ontology, members, place_of
+from fuseloc.data.ontology import CYTOPLASM, CYTOSKELETON, EXTRACELLULAR, THYLAKOID, Ontology, members, place_of
 from fuseloc.data.readers.rows import read_rows
 from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.files import FilePath
@@ -109,8 +109,28 @@ HIGHRES = Scheme(
         "Cell Periphery": place_of([CELL_MEMBRANE, EXTRACELLULAR]),
     },
 )
-SCHEMES = {scheme.name: scheme for scheme in (COMPARTMENTS, LOWRES, HIGHRES)}
+DETAILED = Scheme(
+    "detailed",
+    {
+        **COMPARTMENTS.places,
+        "Endosome": "GO:0005768",
+        "Cytoskeleton": CYTOSKELETON,
+        "Cell wall": "GO:0005618",
+        "Lipid droplet": "GO:0005811",
+        "Nucleolus": "GO:0005730",
+        "Mitochondrial outer membrane": "GO:0005741",
+        "Mitochondrial intermembrane space": "GO:0005758",
+        "Mitochondrial inner membrane": "GO:0005743",
+        "Mitochondrial matrix": "GO:0005759",
+        "Plastid envelope": "GO:0009526",
+        "Plastid stroma": "GO:0009532",
+        "Thylakoid": THYLAKOID,
+    },
+)
+SCHEMES = {scheme.name: scheme for scheme in (COMPARTMENTS, DETAILED, LOWRES, HIGHRES)}
+# The other columns of locations.tsv. Those of the second set clash only in lower case: Membrane is a fine location.
 _RESERVED = ("id", "location", "locations", "known", "note")
+_RESERVED_IN_LOWER_CASE = ("gene", "description", "basis", "blind_location", "blind_probability", "membrane")
 _HEADING = re.compile(r"\b(name|location|compartment|class|scheme|cover|term|id|go)(e?s)?(\b|_)", re.IGNORECASE)
 
 
@@ -134,6 +154,8 @@ def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
             raise InputError(path, f"{name} covers {what}; give current GO ids or location names", number)
         if name.lower() in _RESERVED or ";" in name or not name:
             raise InputError(path, f"{name!r} cannot be the name of a location", number)
+        if name in _RESERVED_IN_LOWER_CASE:
+            raise InputError(path, f"the results have a column {name!r}; call the location {name.title()!r}", number)
         nodes.setdefault(name, []).extend(place for place in places if place)
     if len(nodes) < 2:
         raise InputError(path, "a scheme needs two or more rows, each a location's name and its GO ids")
@@ -146,11 +168,11 @@ def read_scheme(path: FilePath, ontology: Ontology) -> Scheme:
 
 
 def load_scheme(choice: FilePath | Scheme | None, ontology: Ontology) -> Scheme:
-    """What `--locations` names: the ten compartments by default, `lowres`, `highres` or a file."""
+    """What `--locations` names: the ten compartments by default, `detailed`, `lowres`, `highres` or a file."""
     if not isinstance(choice, Scheme):
         named = SCHEMES.get(str(choice or COMPARTMENTS.name).lower())
         if not (named or Path(str(choice)).exists()):
-            raise FuselocError(f"--locations takes lowres, highres or a file, and there is no file {choice}")
+            raise FuselocError(f"--locations takes detailed, lowres, highres or a file, and there is no file {choice}")
         choice = named or read_scheme(str(choice), ontology)
     for name, place in choice.places.items():
         if missing := [node for node in members(place) if node not in ontology]:

@@ -42,7 +42,9 @@ class Batches:
 
 
 @contextmanager
-def read_batches(proteins: Sequences | Inputs, sources: Sources, runtime: Runtime, whole: bool) -> Iterator[Batches]:
+def read_batches(
+    proteins: Sequences | Inputs, sources: Sources, runtime: Runtime, whole: bool, literal: bool = False
+) -> Iterator[Batches]:
     """Reads the inputs. A FASTA file is streamed, unless it is needed `whole` or a table must be matched to it."""
     with ExitStack() as stack:
         checksums, stream, count = {}, None, 0
@@ -52,5 +54,5 @@ def read_batches(proteins: Sequences | Inputs, sources: Sources, runtime: Runtim
             if not (whole or sources.tables or sources.run):
                 # Read through once, so that a fault on the last line is found before the long work.
                 stream, count, proteins = proteins, sum(1 for _ in stream_fasta(proteins)), Proteins([])
-        inputs = load_inputs(proteins, sources, runtime)
+        inputs = load_inputs(proteins, sources, runtime, literal)
         yield Batches(inputs, count or len(inputs.proteins), stream, checksums)

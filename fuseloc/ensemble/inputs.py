@@ -2,7 +2,7 @@
 
 import datetime
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from fuseloc.connectors.registry import resolve_names
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.ids.counts import Match, count_matches
-from fuseloc.data.ids.headers import species_of
+from fuseloc.data.ids.headers import ProteinNames, header_names, species_of
 from fuseloc.data.ids.matching import UNMATCHED, Identifiers, Names
 from fuseloc.data.known import Known
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
@@ -39,6 +39,7 @@ from fuseloc.errors import FuselocError, InputError
 from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
+_MOST_ALIASES = 20  # STRING lists hundreds
 Sequences: TypeAlias = FilePath | Proteins | pd.Series | Mapping[str, str]
 
 
@@ -56,6 +57,12 @@ class Inputs:
     matches: list[Match]
     failures: dict[str, str]  # the tools that were asked for and are missing, with why
     facts: Sequence[Iterable[Fact]] = field(default=(), repr=False)  # what `known` was made from
+    file_names: Mapping[str, ProteinNames] = field(default_factory=dict, repr=False)  # by id, where files add any
+
+    @cached_property
+    def names(self) -> list[ProteinNames]:
+        """Each protein's gene, description and aliases, from its header and the user's files."""
+        return [self.file_names.get(protein.id) or header_names(protein) for protein in self.proteins]
 
     def usable_known(self, until: datetime.date | None = None) -> Known:
         """What is known, but for the proteins that are excluded or have no sequence.
@@ -79,12 +86,22 @@ class Inputs:
         )
 
 
-def load_inputs(proteins: Sequences | Inputs, sources: Sources, runtime: Runtime = SERIAL) -> Inputs:
-    """Reads and matches every file, and only then runs the tools that `sources` names."""
+def load_inputs(
+    proteins: Sequences | Inputs, sources: Sources, runtime: Runtime = SERIAL, literal: bool = False
+) -> Inputs:
+    """Reads and matches every file, and only then runs the tools that `sources` names.
+
+    Args:
+        proteins: The sequences. `Inputs` are returned as they are.
+        sources: The other files, and the options for reading them.
+        runtime: For the tools.
+        literal: Whether annotations mean what they do to a model of format 1; see `Ontology.literal`.
+    """
     if isinstance(proteins, Inputs):
         return proteins
     organism, codes = organism_named(sources.organism), checked_codes(sources.evidence_codes)
     ontology = load_ontology(sources.ontology)
+    ontology = ontology.literal() if literal else ontology
     scheme = load_scheme(sources.locations, ontology)
     proteins = as_proteins(proteins)
     if (sources.network or sources.known) and len(proteins) > MAX_PROTEINS_COMBINED:
@@ -118,7 +135,7 @@ def load_inputs(proteins: Sequences | Inputs, sources: Sources, runtime: Runtime
     known, external = known_from(facts), _one_per_predictor(parts)
     return Inputs(
         proteins, ontology, scheme, organism, known, excluded, network, external, predictors, matcher.matches,
-        failures, facts,
+        failures, facts, matcher.names(labels) if named else {},
     )  # fmt: skip
 
 
@@ -179,7 +196,7 @@ class _Matcher:
 
     def rows(self, kind: str, subjects: Sequence[Names], bad: BadRows, rows: list[int] | None = None) -> list[int]:
         rows = self.identifiers.rows(subjects) if rows is None else rows
-        self.matches.append(count_matches(bad, kind, subjects, rows, self.proteins))
+        self.matches.append(count_matches(bad, kind, subjects, rows, self.identifiers))
         return rows
 
     def facts(self, files: list[Annotations]) -> list[frozenset[Fact]]:
@@ -190,6 +207,22 @@ class _Matcher:
                 if row >= 0:
                     facts[row] |= file.facts[names]
         return facts
+
+    def names(self, files: list[Annotations]) -> dict[str, ProteinNames]:
+        """The names of the proteins that the files say more about. The header's gene and description come first."""
+        records, names = self.identifiers.records(), {}
+        for protein in self.proteins:
+            if own := sorted(records.get(protein.id, ())):
+                header = header_names(protein)
+                symbols = Counter(name for record in own for name in record.symbols if name not in record.ids)
+                genes = [header.gene, *(name for name, _ in symbols.most_common() if name != protein.id)]
+                gene = next(filter(None, genes), "")
+                described = max((file.descriptions.get(record, "") for file in files for record in own), default="")
+                others = [name for kind in zip(*own, strict=True) for listed in kind for name in listed]
+                aliases = [n for n in dict.fromkeys([*header.aliases, *others]) if n not in (protein.id, gene)]
+                aliases = [name for name in aliases if " " not in name and ";" not in name][:_MOST_ALIASES]
+                names[protein.id] = ProteinNames(gene, header.description or described, tuple(aliases))
+        return names
 
     def network(self, files: list[Pairs | IdTable]) -> csr_array | None:
         matrices = []

@@ -172,7 +172,8 @@ class Localizer:
         model = self.model_ or self.model or load_model(preset=self.preset)
         model = read_model(model) if isinstance(model, str | PathLike) else model
         has_own_proteins = isinstance(model, Model) and model.training_proteins is not None
-        with self._running() as runtime, read_batches(proteins, sources, runtime, has_own_proteins) as batches:
+        literal = isinstance(self.model, str | PathLike)  # a stored model has format 1
+        with self._running() as runtime, read_batches(proteins, sources, runtime, has_own_proteins, literal) as batches:
             inputs, done = batches.inputs, 0
             # With a network or known locations, the proteins inform one another, and cannot be taken in batches.
             together = has_own_proteins or inputs.network is not None or np.any(inputs.known.labelled)

@@ -32,7 +32,7 @@ class Sources:
     known: Any = _option("FILE", "Known locations: a GAF or a table.", TABLES, repeatable=True)
     ids: Any = _option("FILE", "A table of aliases.", TABLES, repeatable=True)
     exclude: Any = _option("FILE", "Ids to keep out of fitting and scoring.", TABLES)
-    locations: Any = _option("SCHEME", "lowres, highres or a file, in place of the ten compartments.")
+    locations: Any = _option("SCHEME", "detailed, lowres, highres or a file, in place of the ten compartments.")
     predictors: Any = _option("A,B,C", "Use these predictors alone.", WORDS)
     ontology: Any = _option("FILE", "An OBO file, in place of the shipped one.")
     evidence_codes: Any = _option("A,B,C", "The GO evidence codes that count, in place of the default.", WORDS)

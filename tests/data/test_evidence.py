@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fuseloc.connectors.external import merge
 from fuseloc.data.evidence import Evidence
-from fuseloc.data.location_names import CYTOSKELETON, ER, GOLGI, MITOCHONDRION, NUCLEUS, PEROXISOME, SECRETORY
+from fuseloc.data.location_names import ER, GOLGI, MITOCHONDRION, NUCLEUS, PEROXISOME, SECRETORY
 from fuseloc.data.locations import COMPARTMENTS, HIGHRES, LOWRES
 from fuseloc.data.ontology import COMPONENT_ROOT, CYTOPLASM, GO_CYTOPLASM
 from fuseloc.data.ontology.obo import load_ontology
@@ -56,7 +56,7 @@ def test_a_partial_tool_votes_on_its_own_places_alone():
 
 
 def test_others_takes_the_remaining_classes():
-    scores = one({CYTOSKELETON: 0.3, PEROXISOME: 0.2, NUCLEUS: 0.5}).by_location(LOWRES, GO)
+    scores = one({"GO:0005933": 0.3, PEROXISOME: 0.2, NUCLEUS: 0.5}).by_location(LOWRES, GO)
     assert scores.iloc[0].to_dict() == {"Nucleus": 0.5, "Others": 0.5}
 
 

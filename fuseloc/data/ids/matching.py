@@ -133,6 +133,18 @@ class Identifiers:
         by_id = sum(any(map(self._hit, names.ids)) for names in subjects)
         return by_id, sum(any(map(self._hit, names.symbols)) for names in subjects)
 
+    def has_id(self, names: Names) -> bool:
+        """Whether a record has an id that is in a header. Symbols also match by chance, in another species."""
+        return any((hit := self._hit(name)) and hit.rank <= _HEADER_ID for name in names.ids)
+
+    def records(self) -> dict[str, list[Names]]:
+        """By protein id: the files' records that add to its names."""
+        found = defaultdict(list)
+        for names, row in self._settled.items():
+            if row >= 0:
+                found[self.proteins.ids[row]].append(names)
+        return found
+
     def result_rows(self, names: Sequence[str]) -> list[int]:
         """`rows` for a predictor's output, which may mangle a header or cut it short. No row comes twice."""
         width = max([_SHORTEST_CUT, *map(len, names)])

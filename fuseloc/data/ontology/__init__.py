@@ -5,7 +5,7 @@ A *node* is a GO id or one of those two. A *place* is a node, or several joined 
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import networkx as nx
@@ -24,6 +24,27 @@ GO_CYTOPLASM = "GO:0005737"
 GO_CYTOSOL = "GO:0005829"
 GO_EXTRACELLULAR_REGION = "GO:0005576"
 GO_EXTRACELLULAR_VESICLE = "GO:1903561"
+NUCLEUS = "GO:0005634"
+MITOCHONDRION = "GO:0005739"
+PLASTID = "GO:0009536"
+VACUOLE = "GO:0005773"  # in GO, a lysosome is a vacuole
+CYTOSKELETON = "GO:0005856"
+THYLAKOID = "GO:0009579"
+
+# Where curators put the terms that GO's graph, which must hold for bacteria too, ties to no compartment.
+_CURATED_COMPARTMENTS = {
+    "GO:0005694": NUCLEUS,  # chromosome, with chromatin and nucleosomes
+    CYTOSKELETON: CYTOPLASM,
+    "GO:0036464": CYTOPLASM,  # P-bodies and stress granules
+    "GO:0005938": CYTOPLASM,  # cell cortex
+    "GO:0030016": CYTOPLASM,  # myofibril
+    "GO:0005618": EXTRACELLULAR,  # cell wall
+    "GO:0031012": EXTRACELLULAR,  # extracellular matrix
+    THYLAKOID: PLASTID,
+}
+_EXCEPTIONS = (NUCLEUS, MITOCHONDRION, PLASTID, VACUOLE)  # a mitochondrial chromosome or a lamin stays where GO has it
+RETIRED = {"GO:0005615": GO_EXTRACELLULAR_REGION, "GO:0062023": "GO:0031012"}  # since the shipped release
+DO_NOT_ANNOTATE = "gocheck_do_not_annotate"  # the subset of terms that are too broad for a GAF
 
 
 def place_of(nodes: Iterable[str]) -> str:
@@ -49,13 +70,14 @@ class Term:
     obsolete: bool = False
     replaced_by: tuple[str, ...] = ()
     consider: tuple[str, ...] = ()
+    subsets: tuple[str, ...] = ()
 
 
 @dataclass
 class Ontology:
     terms: Mapping[str, Term]
     version: str = ""
-    _ancestors: dict[str, frozenset[str]] = field(default_factory=dict, repr=False, compare=False)
+    is_literal: bool = False  # see `literal`
 
     def __post_init__(self) -> None:
         terms = dict(self.terms)
@@ -66,7 +88,13 @@ class Ontology:
             if parent in terms:
                 terms[node] = Term(node, name, links=(("is_a", parent),))
         self.terms = terms
+        self._ancestors: dict[str, frozenset[str]] = {}
+        self._implied: dict[str, frozenset[str]] = {}
         self._primary = {alt: term.id for term in terms.values() for alt in term.alt_ids}
+
+    def literal(self) -> "Ontology":
+        """The same terms as models of format 1 read them: by GO's links alone, and with negatives from any term."""
+        return Ontology(self.terms, self.version, is_literal=True)
 
     def __contains__(self, node: str) -> bool:
         return node in self.terms and not self.terms[node].obsolete
@@ -88,9 +116,10 @@ class Ontology:
             term = self.terms.get(self._primary.get(go_id, go_id))
             if term and not term.obsolete:
                 return term.id
-            if not term or len(term.replaced_by) != 1:
+            successors = [RETIRED[go_id]] if go_id in RETIRED else term.replaced_by if term else ()
+            if len(successors) != 1:
                 break
-            go_id = term.replaced_by[0]
+            go_id = successors[0]
         return None
 
     def parents(self, node: str) -> list[str]:
@@ -120,17 +149,32 @@ class Ontology:
             self._ancestors[node] = frozenset(nx.dfs_preorder_nodes(self.graph, node))
         return self._ancestors[node]
 
+    def descendants(self, node: str) -> set[str]:
+        """The terms below a node by `parents`."""
+        return nx.ancestors(self.graph, node)  # the graph's edges point up
+
     def implied(self, place: str) -> frozenset[str]:
-        """The nodes that hold for a protein which is annotated directly to this place."""
+        """The nodes that hold for a protein which is annotated directly to this place.
+
+        These are its ancestors, and the compartment in which curators put it: chromatin is in the nucleus.
+        """
         return frozenset.intersection(*map(self._implied_by_node, members(place)))
 
     def _implied_by_node(self, node: str) -> frozenset[str]:
-        above = self.ancestors(node)
+        if node not in self._implied:
+            above = self.ancestors(node)
+            compartments = [own for own in self._compartments_beyond_links(node, above) if own in self]
+            self._implied[node] = above.union(*map(self.ancestors, compartments))
+        return self._implied[node]
+
+    def _compartments_beyond_links(self, node: str, above: frozenset[str]) -> list[str]:
         if node == GO_CYTOPLASM:
-            return above | {CYTOPLASM}
-        if GO_EXTRACELLULAR_REGION in above and GO_EXTRACELLULAR_VESICLE not in above:
-            return above | {EXTRACELLULAR}
-        return above
+            return [CYTOPLASM]
+        if GO_EXTRACELLULAR_REGION in above:
+            return [] if GO_EXTRACELLULAR_VESICLE in above else [EXTRACELLULAR]
+        if self.is_literal or not above.isdisjoint(_EXCEPTIONS):
+            return []
+        return [compartment for term, compartment in _CURATED_COMPARTMENTS.items() if term in above]
 
     def within(self, inner: str, outer: str) -> bool:
         """Whether a protein annotated to the place `inner` is surely in the place `outer`."""

@@ -12,7 +12,18 @@ from fuseloc.data.storage.files import FilePath, read_lines
 from fuseloc.errors import InputError
 
 SHIPPED_ONTOLOGY = Path(__file__).parent / "go-components.obo.gz"
-_TAGS = {"id", "name", "namespace", "is_a", "relationship", "alt_id", "is_obsolete", "replaced_by", "consider"}
+_TAGS = {
+    "id",
+    "name",
+    "namespace",
+    "is_a",
+    "relationship",
+    "alt_id",
+    "is_obsolete",
+    "replaced_by",
+    "consider",
+    "subset",
+}
 
 
 def _stanzas(path: FilePath) -> Iterator[tuple[int, str, dict[str, list[str]]]]:
@@ -44,6 +55,7 @@ def _term(path: FilePath, line: int, tags: dict[str, list[str]]) -> Term:
         obsolete="true" in ids("is_obsolete"),
         replaced_by=ids("replaced_by"),
         consider=ids("consider"),
+        subsets=ids("subset"),
     )
 
 

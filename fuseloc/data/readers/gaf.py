@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.location_names import GO_ID
-from fuseloc.data.readers.known_facts import Annotations, Fact
+from fuseloc.data.readers.known_facts import Annotations, Claim
 from fuseloc.data.readers.tables import Table
 
 _WIDTH = 15  # the last two of the 17 columns are optional
 _NOT_PROTEIN = re.compile("rna|complex", re.IGNORECASE)
+_ISOFORM = re.compile(r"(?:UniProt(?:KB)?|PR):([A-Z][A-Z0-9]+-\d+)", re.IGNORECASE)
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 
 
@@ -37,19 +38,24 @@ def _names(object_id: str, rows: Iterable[tuple[str, ...]], species: Species) ->
 
 def read_gaf(found: Annotations, table: Table, species: Species) -> None:
     """Adds a GAF's annotations to `found`."""
-    facts: dict[str, set[Fact]] = defaultdict(set)
     described: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    titles: dict[str, str] = {}
     table.start_at(lambda cells: any(map(GO_ID.search, cells)))
     for line, cells in table.rows(_WIDTH, "a GAF"):
         object_id, term, code = cells[1], GO_ID.fullmatch(cells[4]), cells[6].upper()
         if not (term and code and object_id not in ("", "-")):
             found.bad.add(line, "the row lacks its id, GO id or evidence code")
             continue
-        described[object_id].add((cells[0], cells[2], cells[10], cells[12], *cells[16:17]))
-        if _NOT_PROTEIN.search(cells[11]):
-            continue
-        date = "".join(day.groups()) if (day := _DATE.match(cells[13])) else ""
-        if fact := found.go_fact(line, f"GO:{term[1]}", cells[8].upper(), code, cells[3], date):
-            facts[object_id].add(fact)
-    for object_id, descriptions in described.items():
-        found.facts[_names(object_id, descriptions, species)] |= facts[object_id]
+        protein = object_id
+        if isoform := _ISOFORM.fullmatch("".join(cells[16:17])) or _ISOFORM.fullmatch(f"{cells[0]}:{object_id}"):
+            protein = isoform[1]  # it matches by this id alone, since the gene's other names are those of all isoforms
+            described.setdefault(protein, set())
+        else:
+            described[protein].add((cells[0], cells[2], cells[10], cells[12], *cells[16:17]))
+            titles[protein] = max(cells[9], titles.get(protein, ""))
+        if not _NOT_PROTEIN.search(cells[11]):
+            date = "".join(day.groups()) if (day := _DATE.match(cells[13])) else ""
+            found.add_go_id(protein, Claim(line, code, cells[3], date, cells[5]), f"GO:{term[1]}", cells[8].upper())
+    names = {protein: _names(protein, rows, species) for protein, rows in described.items()}
+    found.descriptions = {names[protein]: title for protein, title in titles.items()}
+    found.finish(names)

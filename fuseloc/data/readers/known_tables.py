@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from itertools import takewhile
 
 from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.location_names import ELSEWHERE, GO_ID
-from fuseloc.data.locations import COMPARTMENTS, Scheme
+from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology
 from fuseloc.data.readers.gaf import is_gaf_row, read_gaf
 from fuseloc.data.readers.id_tables import NameColumns
-from fuseloc.data.readers.known_facts import ALL_CODES, Annotations, Fact
+from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, SCREEN, UNIPROT, Annotations, Claim
 from fuseloc.data.readers.rows import Row, TableSource
 from fuseloc.data.readers.tables import Table, is_missing, is_name_column, plain
 from fuseloc.errors import InputError, some
@@ -42,12 +42,11 @@ def read_known(
     source: TableSource, ontology: Ontology, scheme: Scheme, species: Species, codes: Collection[str] | None = None
 ) -> Annotations:
     table = Table(source)
-    found = Annotations(table.bad, ontology, codes)
+    found = Annotations(table.bad, ontology, scheme, codes)
     if table.has_row(is_gaf_row):
         read_gaf(found, table, species)
     else:
         _LabelTable(found, scheme, table.find_header(_is_header)).read()
-    found.check()
     return found
 
 
@@ -121,16 +120,16 @@ class _LabelTable:
             return whole
         return ";".join([label, *takewhile(self._place, after)])
 
-    def _seen_at(self, line: int, cell: str, uncertain: str, go_ids: str) -> Iterator[str]:
+    def _add_named(self, names: Names, claim: Claim, cell: str, uncertain: str, go_ids: str) -> None:
         for name, place in self._places(cell).items():
             if name in self._places(uncertain):
                 continue
             # The Atlas gives a GO id after each name, which serves for names that are newer than fuseloc.
             glossed = (part for part in go_ids.split(";") if part.strip().startswith(f"{name} ("))
             if place := place or self._place(next(glossed, "")):
-                yield place
+                self.found.add_place(names, claim, place)
             else:
-                self.found.bad.add(line, f"{name!r} is not a location name that fuseloc knows, so give its GO id")
+                self.found.add_unread(names, claim, f"{name!r} is not a location that fuseloc knows, so give its GO id")
 
     def read(self) -> None:
         found, find = self.found, self.table.column
@@ -140,7 +139,10 @@ class _LabelTable:
         width = max(self._labels[0], self._evidence or 0, self._names.columns[0]) + 1
         last = self._labels[-1]
         names_in = cache(lambda *texts: self._names.names(dict(zip(self._names.columns, texts, strict=True))))
-        named: dict[Names, set[str]] = defaultdict(set)
+        proteins: dict[Names, Names] = {}
+        evidence = UNIPROT if self.table.columns("geneontology.*") else CURATED
+        if self.table.columns("localizationsummary|mainlocation"):
+            evidence = SCREEN
         for line, cells in self.table.rows(width, "a table of ids and locations"):
             cell = defaultdict(str, enumerate(cells))
             names = names_in(*[cell[place] for place in self._names.columns])
@@ -148,7 +150,7 @@ class _LabelTable:
                 found.bad.add(line, "the row has no id")
                 continue
             code, qualifier, aspect, reliability, uncertain, go_ids = ["" if p is None else cell[p] for p in others]
-            facts = found.facts[names]
+            proteins[names], claim = names, Claim(line, code.upper(), qualifier, evidence=evidence)
             if presence is not None and _ABSENT.fullmatch(cell[presence]):
                 continue
             if len(cells) > last + 1 >= len(self.header):
@@ -156,21 +158,8 @@ class _LabelTable:
             for place in self._labels:
                 text, title = cell[place], "".join(self.header[place : place + 1])
                 if terms := GO_ID.findall(text):
-                    kind = _aspect(aspect or title)
-                    each = (found.go_fact(line, f"GO:{term}", kind, code.upper(), qualifier) for term in terms)
-                    facts.update(filter(None, each))
-                elif found.counts(line, code.upper(), qualifier) and reliability.lower() != "uncertain":
-                    named[names].update(self._seen_at(line, text, uncertain, go_ids))
-        scope = self._scope(set().union(*named.values()))
-        for names, places in named.items():
-            found.facts[names].update(Fact(place, scope) for place in places)
-
-    def _scope(self, places: set[str]) -> frozenset[str]:
-        """The places for which the table gives negatives: those that it names, and the locations around them."""
-        holders = {
-            scheme.places[location]
-            for scheme in (self.scheme, COMPARTMENTS)
-            for place in places
-            for location in scheme.containing(place, self.found.ontology)
-        }
-        return frozenset(places - {ELSEWHERE} | holders)
+                    for term in terms:
+                        found.add_go_id(names, claim, f"GO:{term}", _aspect(aspect or title))
+                elif found.counts(claim) and reliability.lower() != "uncertain":
+                    self._add_named(names, claim, text, uncertain, go_ids)
+        found.finish(proteins)
