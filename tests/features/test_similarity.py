@@ -19,7 +19,7 @@ def linked(proteins):
     """Whether each pair of rows with a hit is close."""
     distinct = Distinct(proteins)
     pairs = find_hits(proteins).among(distinct.digests)
-    return {tuple(sorted(distinct.rows[[a, b]].tolist())): close for a, b, _, close in pairs.tolist()}
+    return {tuple(sorted(distinct.rows[[a, b]].tolist())): close for a, b, *_, close in pairs.tolist()}
 
 
 def test_the_clusters_are_the_families():
@@ -70,7 +70,7 @@ def test_hits_serve_a_subset():
 
 def test_a_chain_of_homologues_makes_no_giant_cluster():
     proteins = named([format(row, "b").replace("0", "A").replace("1", "C") for row in range(1000)])
-    chain = np.array([(row, row + 1, 0.5, True) for row in range(999)], dtype=PAIR)
+    chain = np.array([(row, row + 1, 0.5, 0.5, 0, 9, 0, 9, True) for row in range(999)], dtype=PAIR)
     assert np.bincount(homology_clusters(Hits(Distinct(proteins).digests, chain), proteins)).max() == 100
 
 

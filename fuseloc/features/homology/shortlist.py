@@ -1,148 +1,283 @@
-"""Finds the few sequences that are worth aligning to each one, by shared seeds on a common diagonal."""
+"""Finds the few targets that are worth aligning to each query, and the band of diagonals to align them in.
+
+The queries are indexed and the targets are scanned, so nothing has to be built or stored for a large library.
+A shared seed must lie in a window of similar residues. It is then extended without gaps, and the segments of a pair
+are chained. The targets with the best chains make a query's shortlist.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuseloc.compiled import compiled
-from fuseloc.features.composition import RESIDUES, UNKNOWN
+from fuseloc.features.homology.lanes import WIDTH, WINDOW, broadcast, count_alike, counting, load, store
+from fuseloc.features.homology.scoring import CODE_OF, GAP_OPEN, PADDING, SUBSTITUTIONS, UNKNOWN, Codes
 
-Codes = NDArray[np.uint8]
-
-# The ten-letter alphabet of Murphy et al. 2000: a seed survives conservative changes.
-_GROUPS = ("LVIM", "C", "A", "G", "ST", "P", "FYW", "EDNQ", "KR", "H")
-_GROUP_OF = np.array([next(n for n, group in enumerate(_GROUPS) if residue in group) for residue in RESIDUES])
-_GROUP_BITS = -np.log2([0.23, 0.02, 0.07, 0.06, 0.14, 0.05, 0.09, 0.21, 0.11, 0.02])  # how rare each letter is
-# A seed takes letters until it is so rare that it has at most `_CHANCE_MATCHES`. Time is then linear in the residues.
-_SEED_OFFSETS = np.array([0, 1, 3, 6, 7, 9, 12, 14, 15, 18])
-_CHANCE_MATCHES, _LEAST_BITS = 600, 11.0
-_BUCKETS = 1_000_003
-_MOST_PER_SEED = 5000  # bounds the work on huge families
+# A seed is the first 20 bits of its residues' groups in a prefix code, where a common group takes few bits.
+# So it holds from 4 rare residues to 10 common ones, and all seeds are about equally rare.
+_SEED_BITS = 20
+_SEED_MASK = 2**_SEED_BITS - 1
+_PREFIX_CODE = ("00", "0100", "01010", "010110", "010111", "011", "10", "110", "1110", "1111", "010110", "010110")
+_BITS = np.repeat([int(code[::-1], 2) for code in _PREFIX_CODE], 4).astype(np.uint8)  # by residue code
+_WIDTHS = np.repeat([len(code) for code in _PREFIX_CODE], 4).astype(np.uint8)
+_SHAPES = np.array(
+    [
+        [0, 1, 3, 6, 7, 9, 12, 14, 15, 18],
+        [0, 1, 2, 4, 5, 8, 9, 11, 13, 14],
+        [0, 3, 4, 5, 8, 10, 13, 14, 16, 17],
+        [0, 2, 4, 7, 10, 11, 12, 15, 16, 19],
+    ]
+)  # the residues that a seed reads, from its start
+_SEED_LETTERS = _SHAPES.shape[1]
+_MOST_REPEATS = 3  # of one seed in one query, or the work on repetitive proteins would be quadratic
+_PAD = WINDOW  # around each sequence, so that windows and seeds need no check of bounds
+_BEFORE = WINDOW // 2 - 5  # centres the window on a seed
+_PAIRS_AT_ONCE = 512
 _DROP = 16  # an extension ends when its score has fallen this far
-_LEAST_SEGMENT = 32  # chance segments rarely score this much
-_LEAST_TOTAL = 25  # of what a pair's segments score above that
-_MOST_CANDIDATES = 32
-_WINDOW, _LEAST_ENTROPY = 14, 2.1  # residues, bits
+_LEAST_SEGMENT = 30
+_RESIDUES_PER_POINT = 16  # a chain pays a point for so many residues between two segments
+MOST_CELLS = 24_000_000  # bounds the length of a pair times the spread of its chain's diagonals
+
+# A diagonal is a position in the query less one in the target.
+CANDIDATE = np.dtype([(name, np.int32) for name in ("target", "score", "low_diagonal", "high_diagonal")])
+_CHAIN = np.dtype([*CANDIDATE.descr, ("query_end", np.int32), ("target_end", np.int32)])
+
+
+class Sensitivity(NamedTuple):
+    """How hard the search looks."""
+
+    shapes: int  # of seeds
+    least_alike: int  # what `count_alike` must give the window around a seed
+    least_chain: int  # the score that makes a candidate
+    candidates: int  # the most that are aligned to one query
+    margin: int  # diagonals that the band takes on each side of the chain's
+
+
+def shortlist(
+    queries: Sequence[Codes], residues: NDArray[np.uint8], starts: NDArray[np.int64], sensitivity: Sensitivity
+) -> NDArray:
+    """A row of `CANDIDATE` for each query, in no order. Unused places have a score of 0.
+
+    Args:
+        queries: Their codes. X makes no seed.
+        residues: The targets' ASCII letters, end to end.
+        starts: Where each target starts in them, and where the last ends.
+        sensitivity: How hard to look.
+    """
+    padding = np.full(_PAD, PADDING, dtype=np.uint8)
+    codes = np.concatenate([*(part for query in queries for part in (padding, query)), padding, padding])
+    lengths = np.array([len(query) for query in queries], dtype=np.int64)
+    query_starts = np.cumsum(lengths + _PAD) - lengths
+    # The padding keeps any block of `_PAD` positions within one query.
+    owners = np.searchsorted(query_starts + lengths, np.arange(0, len(codes), _PAD), side="right")
+    longest = int(np.diff(starts).max(initial=0)) + 3 * _PAD
+    found = np.zeros((len(queries), sensitivity.candidates), dtype=CANDIDATE)
+    _scan(
+        residues, starts, codes, owners, query_starts, lengths, *_index(codes, owners, sensitivity.shapes),
+        sensitivity.shapes, sensitivity.least_alike, sensitivity.least_chain, found,
+        np.zeros((3, longest), dtype=np.uint8),
+        np.zeros((4, sensitivity.shapes * longest), dtype=np.int32),
+        np.zeros((3, _PAIRS_AT_ONCE + _MOST_REPEATS * len(queries) + WIDTH), dtype=np.int32),
+        np.zeros(2 ** len(codes).bit_length(), dtype=np.uint32),
+        np.full((len(queries), 2), -1, dtype=_CHAIN),
+        np.zeros((2, len(queries)), dtype=np.int32),
+    )  # fmt: skip
+    return found
+
+
+def _index(codes: Codes, owners: NDArray[np.intp], shapes: int) -> tuple[NDArray, NDArray, NDArray]:
+    """A bit for each seed, set if it occurs; where each seed's list of positions begins; and those lists."""
+    count, widths = len(codes) - _PAD, _WIDTHS[codes]
+    seeds, unknowns, places = np.empty((3, shapes * (count + -count % WIDTH - _PAD)), dtype=np.int32)
+    _spell_seeds(_BITS[codes], widths, count, shapes, seeds, places)
+    _spell_seeds((codes >= UNKNOWN).view(np.uint8), widths, count, shapes, unknowns, places)
+    present, bounds = np.zeros(shapes << _SEED_BITS - 3, dtype=np.uint8), np.zeros((shapes << _SEED_BITS) + 1, np.int32)
+    positions = np.empty_like(places)
+    _sort_by_seed(seeds, unknowns, places, owners, present, bounds, positions)
+    return present, bounds, positions
 
 
 @compiled
-def mask_low_complexity(codes: Codes) -> Codes:
-    """Hides stretches of few kinds of residue, which align well in unrelated proteins."""
-    masked = codes.copy()
-    shares = np.arange(_WINDOW + 1) / _WINDOW
-    bits = -shares * np.log2(np.maximum(shares, 1e-9))
-    counts = np.zeros(UNKNOWN + 1, dtype=np.int64)
-    for end in range(len(codes)):
-        if end >= _WINDOW:
-            counts[codes[end - _WINDOW]] -= 1
-        counts[codes[end]] += 1
-        entropy = 0.0
-        for count in counts:
-            entropy += bits[count]
-        if end >= _WINDOW - 1 and entropy < _LEAST_ENTROPY:
-            masked[end - _WINDOW + 1 : end + 1] = UNKNOWN
-    return masked
-
-
-class SeedIndex:
-    """Where each seed occurs in some sequences, each shorter than 32,768 residues."""
-
-    def __init__(self, sequences: Sequence[Codes], substitutions: NDArray[np.int8]) -> None:
-        self._substitutions = substitutions
-        self._codes = np.concatenate(sequences)
-        self._starts = np.cumsum([0, *map(len, sequences)])
-        bits = max(_LEAST_BITS, np.log2(len(self._codes) / _CHANCE_MATCHES + 1))
-        self._seeds = _seeds(self._codes, self._starts, bits)
-        self._occurrences = _occurrences(self._seeds, self._starts)
-
-    def candidates(self, query: int) -> NDArray[np.intp]:
-        """The other sequences with the best gapless matches to one of them."""
-        totals = _segment_totals(query, self._codes, self._starts, self._seeds, *self._occurrences, self._substitutions)
-        found = np.flatnonzero(totals >= _LEAST_TOTAL)
-        return found[np.argsort(-totals[found], kind="stable")[:_MOST_CANDIDATES]]
+def _sort_by_seed(
+    seeds: NDArray[np.int32],
+    unknowns: NDArray[np.int32],
+    places: NDArray[np.int32],
+    owners: NDArray[np.intp],
+    present: NDArray[np.uint8],
+    bounds: NDArray[np.int32],
+    positions: NDArray[np.int32],
+) -> None:
+    """A counting sort into the last three arrays. It leaves out seeds that read an X, and a query's later repeats."""
+    for entry in range(len(seeds)):
+        bounds[seeds[entry] + 1] += unknowns[entry] & _SEED_MASK == 0
+    for seed in range(1, len(bounds)):
+        bounds[seed] += bounds[seed - 1]
+    for entry in range(len(seeds)):
+        if unknowns[entry] & _SEED_MASK == 0:
+            positions[bounds[seeds[entry]]] = places[entry]
+            bounds[seeds[entry]] += 1
+    first = kept = 0
+    for seed in range(len(bounds)):
+        last, bounds[seed] = bounds[seed], kept
+        for entry in range(first, last):
+            earlier = kept - _MOST_REPEATS
+            if earlier < bounds[seed] or owners[positions[earlier] // _PAD] != owners[positions[entry] // _PAD]:
+                positions[kept] = positions[entry]
+                present[seed >> 3] |= 1 << (seed & 7)
+                kept += 1
+        first = last
 
 
 @compiled
-def _seeds(codes: Codes, starts: NDArray, bits: float) -> NDArray[np.int32]:
-    """The bucket of the seed that starts at each residue, or -1."""
-    seeds = np.full(len(codes), -1, dtype=np.int32)
-    for sequence in range(len(starts) - 1):
-        for at in range(starts[sequence], starts[sequence + 1]):
-            seed, rarity = 1, 0.0
-            for offset in _SEED_OFFSETS:
-                if at + offset >= starts[sequence + 1] or codes[at + offset] == UNKNOWN:
-                    break
-                group = _GROUP_OF[codes[at + offset]]
-                seed, rarity = seed * len(_GROUPS) + group, rarity + _GROUP_BITS[group]
-                if rarity >= bits:
-                    seeds[at] = seed % _BUCKETS
-                    break
-    return seeds
+def _spell_seeds(
+    bits: Codes, widths: Codes, end: int, shapes: int, seeds: NDArray[np.int32], places: NDArray[np.int32]
+) -> int:
+    """Lists the seeds and their positions, from the padding to `end` in whole blocks, and returns their number.
+
+    A seed's high bits are the number of its shape.
+    """
+    count = 0
+    for at in range(_PAD, end, WIDTH):
+        for shape in range(shapes):
+            seed = broadcast(0)
+            for letter in range(_SEED_LETTERS):
+                place = at + _SHAPES[shape, _SEED_LETTERS - 1 - letter]
+                seed = seed << load(widths, place) | load(bits, place)
+            store(seeds, count, seed & broadcast(_SEED_MASK) | broadcast(shape << _SEED_BITS))
+            store(places, count, counting(at))
+            count += WIDTH
+    return count
 
 
 @compiled
-def _occurrences(seeds: NDArray, starts: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """Where each seed's list begins, and the sequences and positions in those lists."""
-    bounds = np.zeros(_BUCKETS + 1, dtype=np.int64)
-    for seed in seeds:
-        if seed >= 0:
-            bounds[seed + 1] += 1
-    bounds = np.cumsum(bounds)
-    free = bounds.copy()
-    owners, positions = np.empty(bounds[-1], dtype=np.uint32), np.empty(bounds[-1], dtype=np.int16)
-    for sequence in range(len(starts) - 1):
-        for at in range(starts[sequence], starts[sequence + 1]):
-            if seeds[at] >= 0:
-                owners[free[seeds[at]]], positions[free[seeds[at]]] = sequence, at - starts[sequence]
-                free[seeds[at]] += 1
-    return bounds, owners, positions
+def _scan(
+    residues: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    queries: Codes,
+    owners: NDArray[np.intp],
+    query_starts: NDArray[np.int64],
+    query_lengths: NDArray[np.int64],
+    present: NDArray[np.uint8],
+    bounds: NDArray[np.int32],
+    positions: NDArray[np.int32],
+    shapes: int,
+    least_alike: int,
+    least_chain: int,
+    found: NDArray,
+    spelling: Codes,
+    lookups: NDArray[np.int32],
+    pairs: NDArray[np.int32],
+    extended_to: NDArray[np.uint32],
+    chains: NDArray,
+    per_query: NDArray[np.int32],
+) -> None:
+    """Fills `found`. The arrays from `spelling` on are scratch space.
+
+    Each step is a loop of its own, with no branch to mispredict, so that its cache misses overlap.
+    An unsigned index spares numba's test for a negative one.
+    """
+    codes, bits, widths = spelling[0], spelling[1], spelling[2]
+    seeds, places, firsts, counts = lookups[0], lookups[1], lookups[2], lookups[3]
+    heres, theres, alike, touched, weakest = pairs[0], pairs[1], pairs[2], per_query[0], per_query[1]
+    for target in range(len(starts) - 1):
+        start, length = starts[target], starts[target + 1] - starts[target]
+        for at in range(_PAD):
+            codes[at] = codes[_PAD + length + at] = PADDING + 4  # unlike the queries' padding
+            bits[_PAD + length + at], widths[_PAD + length + at] = _BITS[PADDING], _WIDTHS[PADDING]
+        for at in range(length):
+            code, place = CODE_OF[residues[np.uint64(start + at)]], np.uint64(_PAD + at)
+            codes[place], bits[place], widths[place] = code, _BITS[code], _WIDTHS[code]
+
+        shared = 0
+        for lookup in range(_spell_seeds(bits, widths, _PAD + length, shapes, seeds, places)):
+            seed = seeds[lookup]
+            seeds[np.uint64(shared)], places[np.uint64(shared)] = seed, places[lookup]
+            shared += present[np.uint64(seed >> 3)] >> (seed & 7) & 1
+        for lookup in range(shared):
+            first = bounds[np.uint64(seeds[lookup])]
+            firsts[lookup], counts[lookup] = first, bounds[np.uint64(seeds[lookup] + 1)] - first
+
+        lookup = touches = 0
+        while lookup < shared:
+            listed = 0
+            while lookup < shared and listed < _PAIRS_AT_ONCE:
+                first, count, there = firsts[lookup], counts[lookup], places[lookup]
+                for copied in range(0, count, WIDTH):
+                    store(heres, listed + copied, counting(first + copied))
+                    store(theres, listed + copied, broadcast(there))
+                listed += count
+                lookup += 1
+            for pair in range(listed):
+                heres[pair] = positions[np.uint64(heres[pair])]
+            for pair in range(listed):
+                alike[pair] = count_alike(queries, heres[pair] - _BEFORE, codes, theres[pair] - _BEFORE)
+            kept = 0
+            for pair in range(listed):
+                heres[np.uint64(kept)], theres[np.uint64(kept)] = heres[pair], theres[pair]
+                kept += alike[pair] >= least_alike
+            for pair in range(kept):
+                here, there = heres[pair], theres[pair]
+                scanned = start + there - _PAD
+                diagonal = (here - scanned) & (len(extended_to) - 1)
+                if scanned < extended_to[diagonal]:
+                    continue
+                ahead, reach = _extend(queries, here, codes, there, np.int64(1))
+                behind, back = _extend(queries, here - 1, codes, there - 1, np.int64(-1))
+                extended_to[diagonal] = scanned + reach
+                if ahead + behind >= _LEAST_SEGMENT:
+                    query = owners[here // _PAD]
+                    if chains[query, 0].target != target:
+                        touched[touches] = query
+                        touches += 1
+                    ends = here + reach - query_starts[query], there + reach - _PAD
+                    spread = MOST_CELLS // min(length, query_lengths[query])
+                    _chain(chains, query, target, ahead + behind, reach + back, *ends, spread)
+
+        for touch in range(touches):
+            query = touched[touch]
+            best, entry = chains[query, 0], found[query, weakest[query]]
+            if best.score >= least_chain and best.score > entry.score:
+                entry.target, entry.score = target, best.score
+                entry.low_diagonal, entry.high_diagonal = best.low_diagonal, best.high_diagonal
+                for other in range(found.shape[1]):
+                    if found[query, other].score < found[query, weakest[query]].score:
+                        weakest[query] = other
 
 
 @compiled
-def _extend(codes: Codes, here: int, there: int, step: int, room: int, substitutions: NDArray) -> tuple[int, int]:
-    """The best score of a gapless extension in one direction, and its length."""
-    score = best = length = 0
-    for moved in range(room):
-        score += substitutions[codes[here + step * moved], codes[there + step * moved]]
-        if score > best:
-            best, length = score, moved + 1
-        elif score < best - _DROP:
-            break
+def _extend(query: Codes, here: int, target: Codes, there: int, step: np.int64) -> tuple[int, int]:
+    """The best score of a gapless extension in one direction, and its length. The padding ends it."""
+    score = best = length = moved = 0
+    while score >= best - _DROP:
+        score += SUBSTITUTIONS[query[np.uint64(here + step * moved)], target[np.uint64(there + step * moved)]]
+        moved += 1
+        length = moved if score > best else length
+        best = max(best, score)
     return best, length
 
 
 @compiled
-def _segment_totals(
-    query: int,
-    codes: Codes,
-    starts: NDArray,
-    seeds: NDArray,
-    bounds: NDArray,
-    owners: NDArray,
-    positions: NDArray,
-    substitutions: NDArray,
-) -> NDArray[np.int32]:
-    """For each sequence, the summed scores of its gapless segments with the query, which do not overlap there."""
-    count = len(starts) - 1
-    totals, covered = np.zeros(count, dtype=np.int32), np.zeros(count, dtype=np.int16)
-    last_diagonal = np.full(count, -32768, dtype=np.int16)
-    length = starts[query + 1] - starts[query]
-    for at in range(length):
-        here = starts[query] + at
-        if seeds[here] < 0:
+def _chain(
+    chains: NDArray, query: int, target: int, score: int, length: int, query_end: int, target_end: int, spread: int
+) -> None:
+    """Adds a segment to the pair's best chain or to its latest, or starts one. `chains` has both for each query."""
+    diagonal = query_end - target_end
+    total, low, high = score, diagonal, diagonal
+    for slot in range(2):
+        chain = chains[query, slot]
+        advance = min(query_end - chain.query_end, target_end - chain.target_end)
+        if chain.target != target or advance <= 0:
             continue
-        first = bounds[seeds[here]]
-        for entry in range(first, min(bounds[seeds[here] + 1], first + _MOST_PER_SEED)):
-            target, position = owners[entry], positions[entry]
-            repeated = last_diagonal[target] == at - position
-            last_diagonal[target] = at - position
-            if repeated and at >= covered[target] and target != query:
-                there = starts[target] + position
-                room = min(length - at, starts[target + 1] - there)
-                ahead, reach = _extend(codes, here, there, 1, room, substitutions)
-                behind, _ = _extend(codes, here - 1, there - 1, -1, min(at - covered[target], position), substitutions)
-                if ahead + behind > _LEAST_SEGMENT:
-                    totals[target] += ahead + behind - _LEAST_SEGMENT
-                    covered[target] = at + reach
-    return totals
+        shift = abs(diagonal - chain.query_end + chain.target_end)
+        gain = score * advance // length if advance < length else score - (advance - length) // _RESIDUES_PER_POINT
+        joined = chain.score + gain - (GAP_OPEN + shift if shift else 0)
+        lowest, highest = min(chain.low_diagonal, diagonal), max(chain.high_diagonal, diagonal)
+        if joined > total and highest - lowest <= spread:
+            total, low, high = joined, lowest, highest
+    for slot in range(2):
+        chain = chains[query, slot]
+        if slot == 1 or chain.target != target or total > chain.score:
+            chain.target, chain.score, chain.low_diagonal, chain.high_diagonal = target, total, low, high
+            chain.query_end, chain.target_end = query_end, target_end

@@ -1,35 +1,26 @@
-"""Which proteins are homologues: a shortlist by seeds, then Smith-Waterman alignment by Opal."""
+"""Which of a run's own proteins are homologues of each other."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
 
 import numpy as np
-import pyopal
 from numpy.typing import NDArray
 
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.cache import ResultCache
-from fuseloc.features.composition import RESIDUES, encode
 from fuseloc.features.homology.distinct import Distinct
-from fuseloc.features.homology.shortlist import Codes, SeedIndex, mask_low_complexity
+from fuseloc.features.homology.engine import HIT, LEAST_SCORE, VERSION, Targets, batches, scan_and_align
+from fuseloc.features.homology.shortlist import Sensitivity
 from fuseloc.runtime import SERIAL, Runtime
 
-CLUSTER_IDENTITY, CLUSTER_COVERAGE = 0.3, 0.5
-# `similarity` is the alignment's score over the geometric mean of the two sequences' scores with themselves.
-# `close` is whether the pair has the identity and coverage of a cluster.
-PAIR = np.dtype([("first", "<i4"), ("second", "<i4"), ("similarity", "<f4"), ("close", "?")])
+# The fields of a `HIT`, with `first` for its query and `second` for its target.
+# Here `similarity` is that of the masked sequences, which the weights of users' models were fitted to.
+PAIR = np.dtype([(name.replace("query", "first").replace("target", "second"), kind) for name, kind, *_ in HIT.descr])
 
-_SETTINGS = "3"  # names the cache: change it with anything that changes the hits
-_ALIGNER = pyopal.Aligner("BLOSUM62", gap_open=12, gap_extend=1)  # BLAST's 11 and 1, as Opal counts them
-_LETTERS = RESIDUES + "X"
-_SUBSTITUTIONS = np.array([[_ALIGNER.scoring_matrix[a, b] for b in _LETTERS] for a in _LETTERS], dtype=np.int8)
-_LEAST_SCORE = 92  # 40 bits: an E-value near 0.001 in a yeast proteome
-_KEPT_AT_EACH_END = 750  # alignment is quadratic in length, so a giant is known by its ends
-# A pair's score over the larger self-score settles most cases of `close` without a slow traceback.
-_NEVER_CLOSE, _ALWAYS_CLOSE = 0.08, 0.5
-_QUERIES_PER_TASK = 100
+_SENSITIVITY = Sensitivity(shapes=4, least_alike=30, least_chain=50, candidates=33, margin=96)  # itself and 32 others
+_KEPT_AT_EACH_END = 750  # of a giant, whose repeated domains would otherwise take most of the time
+_NEAR_COPY = 0.8  # the unmasked similarity from which sequences of low complexity are linked too
 
 
 @dataclass(frozen=True)
@@ -48,88 +39,45 @@ class Hits:
         return pairs[(pairs["first"] >= 0) & (pairs["second"] >= 0)]
 
 
-class Likeness(NamedTuple):
-    identity: float  # the share of the alignment's columns that match
-    coverage: float  # the share of a sequence that is aligned, the smaller of the two
-
-
 def find_hits(proteins: Proteins, runtime: Runtime = SERIAL, sought: int | None = None) -> Hits:
     """Searches all proteins, or the first `sought`, against all. The result is cached for the set of sequences."""
     distinct = Distinct(proteins)
     queries = set(distinct.of[:sought].tolist())
     passed_over = [key for index, key in enumerate(distinct.digests) if index not in queries]
-    cache, key = ResultCache("homology", _SETTINGS), hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
+    cache, key = ResultCache("homology", VERSION), hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
     stored = cache.get([key]).get(key)
     if stored is None:
-        stored = _search(distinct.sequences, queries, runtime).tobytes()
+        stored = _search(distinct.sequences, sorted(queries), runtime).tobytes()
         cache.put({key: stored})
     return Hits(distinct.digests, np.frombuffer(stored, dtype=PAIR))
 
 
-def _ends(sequence: str) -> Codes:
-    middle = max(len(sequence) - _KEPT_AT_EACH_END, _KEPT_AT_EACH_END)
-    return encode(sequence[:_KEPT_AT_EACH_END] + sequence[middle:])
+def _ends(sequence: str) -> str:
+    return sequence[:_KEPT_AT_EACH_END] + sequence[max(len(sequence) - _KEPT_AT_EACH_END, _KEPT_AT_EACH_END) :]
 
 
-def _text(codes: Codes) -> str:
-    return np.frombuffer(_LETTERS.encode(), dtype=np.uint8)[codes].tobytes().decode()
-
-
-def _traced(query: str, targets: pyopal.Database) -> list[Likeness]:
-    found = []
-    for result in cast(list[pyopal.FullResult], _ALIGNER.align(query, targets, mode="full")):
-        query_share = (result.query_end - result.query_start + 1) / result.query_length
-        target_share = (result.target_end - result.target_start + 1) / result.target_length
-        found.append(Likeness(result.alignment.count("M") / len(result.alignment), min(query_share, target_share)))
-    return found
-
-
-def _search(sequences: Sequence[str], queries: set[int], runtime: Runtime) -> NDArray:
-    count = len(sequences)
-    if count < 2:
+def _search(sequences: Sequence[str], queries: Sequence[int], runtime: Runtime) -> NDArray:
+    if len(sequences) < 2 or not queries:
         return np.empty(0, dtype=PAIR)
-    whole = [_ends(sequence) for sequence in sequences]
-    masked = [mask_low_complexity(codes) for codes in whole]
-    index = SeedIndex(masked, _SUBSTITUTIONS)
+    cut = [_ends(sequence) for sequence in sequences]
+    targets, sought = Targets.of(cut, "own"), [cut[query] for query in queries]
 
-    def candidates(query: int) -> NDArray:
-        return index.candidates(query) if query in queries else np.empty(0, dtype=int)
+    def pairs_of(batch: slice) -> NDArray:
+        least_scores = np.full(len(sought[batch]), LEAST_SCORE, dtype=np.int64)
+        hits, masked_scores, masked_similarities = scan_and_align(sought[batch], targets, _SENSITIVITY, least_scores)
+        hits["query"] = np.array(queries[batch])[hits["query"]]
+        significant, near_copy = masked_scores >= LEAST_SCORE, hits["similarity"] >= _NEAR_COPY
+        hits["similarity"][significant] = masked_similarities[significant]
+        return hits[(significant | near_copy) & (hits["query"] != hits["target"])].view(PAIR)
 
-    shortlists = _for_each(candidates, count, "Shortlisting homologues", runtime)
-    partners: list[set[int]] = [set() for _ in sequences]
-    for query, shortlist in enumerate(shortlists):
-        for target in shortlist.tolist():
-            # Opal aligns many targets in the time of one, so a pair goes to the member that has more.
-            asker, asked = sorted((query, target), key=lambda one: (-len(shortlists[one]), one))
-            partners[asker].add(asked)
-
-    lengths = np.array([len(codes) for codes in whole])
-    self_scores = np.array([np.maximum(_SUBSTITUTIONS.diagonal(), 0)[codes].sum() for codes in whole], dtype=float)
-    masked_database, database = pyopal.Database(map(_text, masked)), pyopal.Database(map(_text, whole))
-
-    def align(query: int) -> NDArray:
-        if not partners[query]:
-            return np.empty(0, dtype=PAIR)
-        targets = np.array(sorted(partners[query]))
-        results = _ALIGNER.align(masked_database[query], masked_database.extract(targets.tolist()))
-        scores = np.array([result.score for result in results])
-        targets, scores = targets[scores >= _LEAST_SCORE], scores[scores >= _LEAST_SCORE]
-        pairs = np.zeros(len(targets), dtype=PAIR)
-        pairs["first"], pairs["second"] = query, targets
-        pairs["similarity"] = scores / np.sqrt(self_scores[query] * self_scores[targets])
-        share = scores / np.maximum(self_scores[query], self_scores[targets])
-        comparable = np.abs(np.log(lengths[targets] / lengths[query])) <= -np.log(CLUSTER_COVERAGE)
-        pairs["close"] = share >= _ALWAYS_CLOSE
-        if (unsure := comparable & (share > _NEVER_CLOSE) & ~pairs["close"]).any():
-            traced = np.array(_traced(database[query], database.extract(targets[unsure].tolist())))
-            pairs["close"][unsure] = (traced >= (CLUSTER_IDENTITY, CLUSTER_COVERAGE)).all(axis=1)
-        return pairs
-
-    return np.concatenate(_for_each(align, count, "Aligning homologues", runtime))
-
-
-def _for_each(work: Callable[[int], NDArray], count: int, task: str, runtime: Runtime) -> list[NDArray]:
-    def some(start: int) -> list[NDArray]:
-        return [work(query) for query in range(start, min(start + _QUERIES_PER_TASK, count))]
-
-    return [found for part in runtime.map(some, range(0, count, _QUERIES_PER_TASK), task) for found in part]
+    pairs = np.concatenate(
+        list(runtime.map(pairs_of, batches(sought, _SENSITIVITY, runtime.jobs), "Finding homologues"))
+    )
+    pairs = pairs[np.lexsort((pairs["first"], -pairs["similarity"], ~pairs["close"]))]  # the better direction first
+    both = np.sort(np.c_[pairs["first"], pairs["second"]]).astype(np.int64)
+    pairs = pairs[np.unique(both[:, 0] << 32 | both[:, 1], return_index=True)[1]]
+    left_out = np.array([len(whole) - len(ends) for whole, ends in zip(sequences, cut, strict=True)], dtype=np.int32)
+    for side in ("first", "second"):
+        pairs[f"{side}_start"] += left_out[pairs[side]] * (pairs[f"{side}_start"] >= _KEPT_AT_EACH_END)
+        pairs[f"{side}_end"] += left_out[pairs[side]] * (pairs[f"{side}_end"] > _KEPT_AT_EACH_END)
+    return pairs
