@@ -143,7 +143,7 @@ def _of_header(species: str, taxon: str) -> Organism:
     return organism if organism.taxa else replace(organism, taxa=ANY_EUKARYOTE.taxa)
 
 
-def _of_headers(descriptions: Iterable[str]) -> Organism | None:
+def organism_of_headers(descriptions: Iterable[str]) -> Organism | None:
     """The species that nearly all headers name, as its commonest strain."""
 
     def tag(pattern: re.Pattern[str], description: str) -> str:
@@ -185,7 +185,7 @@ def settle_organism(named: str | None, descriptions: Iterable[str]) -> Organism:
     >>> settle_organism("animal", ["Catalase OS=Mus musculus OX=10090 GN=Cat"]).name
     'mouse'
     """
-    organism, found = organism_named(named), _of_headers(descriptions)
+    organism, found = organism_named(named), organism_of_headers(descriptions)
     if found is None:
         return organism
     species = found.species or f"taxon {found.name}"

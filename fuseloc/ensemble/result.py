@@ -100,6 +100,7 @@ def described_graph(graph: TermGraph, ontology: Ontology) -> dict[str, dict[str,
             "name": ontology.name(node),
             "parents": [graph.nodes[parent] for parent in graph.parents[term] if shown[parent]],
             "depth": int(graph.depths[term]),
+            "annotatable": ontology.terms[node].annotatable,
         }
         for term, node in enumerate(graph.nodes)
         if shown[term]

@@ -1,10 +1,9 @@
 """The names that FASTA headers carry, as databases and gene callers write them."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
-from fuseloc.data.organisms import ORGANISMS, Organism
+from fuseloc.data.organisms import ORGANISMS, Organism, organism_of_headers
 from fuseloc.data.proteins import Protein, Proteins
 
 _DATABASES = {"sp", "tr", "ref", "gb", "emb", "dbj", "lcl"}
@@ -45,8 +44,6 @@ _DECOY = re.compile(
     re.IGNORECASE,
 )
 _VIRAL_REV = re.compile(r"REV_[A-Z][A-Z0-9]{3,4}")  # a UniProt entry name
-_SPECIES = re.compile(r"\bOS=(\w+ \w+)")
-_LATIN = {"yeast": "Saccharomyces cerevisiae", "human": "Homo sapiens"}
 
 
 class Species(NamedTuple):
@@ -140,9 +137,8 @@ def header_names(protein: Protein) -> ProteinNames:
 
 def species_of(proteins: Proteins, organism: Organism) -> Species:
     """The species that `--organism` names or, failing that, that nearly all headers do."""
-    name = _LATIN.get(organism.name, "")
-    if not name:
-        named = Counter(found[1] for protein in proteins if (found := _SPECIES.search(protein.description)))
-        name = next((latin for latin, count in named.items() if count > 0.9 * len(proteins)), "")
-    taxa = next((ORGANISMS[common].taxa for common, latin in _LATIN.items() if latin == name), ())
-    return Species(name, tuple(map(str, taxa)))
+    if not organism.species:
+        organism = organism_of_headers(protein.description for protein in proteins) or organism
+    # Only a model organism's taxon ids are surely those that GO and BioGRID use.
+    taxa = organism.taxa if organism.species and organism.name in ORGANISMS else ()
+    return Species(organism.species, tuple(map(str, taxa)))

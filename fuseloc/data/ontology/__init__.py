@@ -72,6 +72,11 @@ class Term:
     consider: tuple[str, ...] = ()
     subsets: tuple[str, ...] = ()
 
+    @property
+    def annotatable(self) -> bool:
+        """Whether GO allows it in a GAF."""
+        return not self.obsolete and DO_NOT_ANNOTATE not in self.subsets
+
 
 @dataclass
 class Ontology:

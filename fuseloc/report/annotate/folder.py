@@ -21,11 +21,10 @@ def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FileP
     day, kept = datetime.date.today(), list[Annotation]()
     with output_folder(folder, FILES, command="annotate") as staging:
         with (staging / "annotations.gaf").open("w", encoding="utf-8", newline="\n") as gaf:
-            gaf.write(gaf_header(day))
             for number, piece in enumerate([annotation] if isinstance(annotation, Annotation) else annotation):
                 for name in _TABLES:
                     write_table(getattr(piece, name), staging / f"{name}.tsv", append=number > 0)
-                gaf.write(gaf_rows(piece.most_specific, piece.run["taxon"], day))
+                gaf.write(gaf_header(piece, day) * (number == 0) + gaf_rows(piece, day))
                 kept = [*kept, piece] if piece.run["proteins"] <= MOST_PROTEINS else [piece]
         (staging / "graph.json").write_text(json.dumps(piece.graph), encoding="utf-8")
         (staging / "run.json").write_text(json.dumps(piece.run, indent=2) + "\n", encoding="utf-8")
