@@ -10,10 +10,11 @@ import pytest
 from Bio.UniProt.GOA import gafiterator
 from pandas.testing import assert_frame_equal
 
+from benchmarks.build_ontology import format_obo
 from fuseloc import FuselocError, annotate, read_fasta, save_annotation
 from fuseloc.api.annotate import annotate_in_pieces
 from fuseloc.data.locations import COMPARTMENTS
-from fuseloc.data.ontology.obo import format_obo, load_ontology
+from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.ensemble import batches
 from tests.support import EXAMPLES, FIXTURES, SHARED, fuseloc, needs_shared
 
