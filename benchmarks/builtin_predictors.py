@@ -17,7 +17,8 @@ import fuseloc
 from benchmarks.corpus import NETWORKS, Corpus, go_labelled, proteome
 from benchmarks.datasets import DATA
 from benchmarks.timing import timed
-from fuseloc.connectors.builtin import NAMES, Material, make_predictor
+from fuseloc.connectors.builtin import Material
+from fuseloc.connectors.registry import TRAINABLE, make_predictor
 from fuseloc.ensemble.collect import builtin_evidence, tabulate
 from fuseloc.ensemble.folds import homology_clusters
 from fuseloc.features.homology.similarity import Hits, find_hits
@@ -25,7 +26,7 @@ from fuseloc.fgga.graph import supported_terms
 from fuseloc.runtime import running
 
 HUH = DATA / "yeast/allOrfData.txt"
-WITHOUT_LANGUAGE_MODEL = [name for name in NAMES if name != "embedding"]
+WITHOUT_LANGUAGE_MODEL = [name for name in TRAINABLE if name != "embedding"]
 
 
 def search(corpus: Corpus) -> Hits:
@@ -36,7 +37,7 @@ def search(corpus: Corpus) -> Hits:
         hits, seconds = timed(lambda: find_hits(proteins))
     clusters = homology_clusters(hits, proteins)
     (_, ours_only), (theirs_only, both) = pair_confusion_matrix(corpus.clusters, clusters)
-    print(f"search: {seconds:.0f} s, {len(hits.pairs):,} hits")
+    print(f"search: {seconds:.1f} s, {len(hits.pairs):,} hits")
     print(f"clusters: {len(set(clusters)):,}, the largest of {np.bincount(clusters).max()}")
     print(f"MMseqs2's: {len(set(corpus.clusters)):,}, the largest of {np.bincount(corpus.clusters).max()}")
     print(f"of its pairs, {both / (both + theirs_only):.3f} are ours; of ours, {both / (both + ours_only):.3f} are its")

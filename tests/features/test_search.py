@@ -143,13 +143,24 @@ def test_nothing_to_search_or_to_search_in():
     assert not len(search(["MKV" * 30], Targets.of([], "none")))
 
 
+def test_starts_outside_the_residues_are_refused():
+    with pytest.raises(ValueError, match="within the residues"):
+        Targets(np.zeros(5, dtype=np.uint8), np.array([0, 9]), "wrong")
+
+
 def test_dask_workers_load_the_targets_and_search():
     distributed = pytest.importorskip("distributed")
     local = families()
     remote = Targets(local.residues[:0], local.starts[:1], "only a loader has the sequences", loader=families)
     assert len(pickle.dumps(Targets(local.residues, local.starts, "", loader=families))) < 200
     queries = made_up_proteome().proteins.sequences[:5]
-    options = {"processes": False, "n_workers": 1, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
+    options = {
+        "processes": False,
+        "n_workers": 1,
+        "protocol": "tcp://",
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
     with distributed.LocalCluster(**options) as cluster:
         hits = search(queries, remote, Runtime(scheduler=cluster.scheduler_address))
     assert len(hits) == 15 and np.array_equal(hits, search(queries, local))

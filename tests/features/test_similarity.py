@@ -43,6 +43,19 @@ def test_low_complexity_makes_no_hit():
     assert not linked(named([random_sequence(random, 80) + "QQQSQQP" * 20 for _ in range(3)]))
 
 
+def test_near_copies_of_low_complexity_are_linked():
+    sequence = random_sequence(np.random.default_rng(4), 200, "KAP" * 50)
+    assert linked(named([sequence, sequence[:90] + "W" + sequence[91:]])) == {(0, 1): True}
+
+
+def test_a_giants_ends_count_in_its_whole_sequence():
+    giant = random_sequence(np.random.default_rng(5), 4000)
+    proteins = named([giant, giant[3600:3900]])
+    (pair,) = find_hits(proteins).among(proteins.digests)
+    ends = {pair[side]: (pair[f"{side}_start"], pair[f"{side}_end"]) for side in ("first", "second")}
+    assert ends == {0: (3600, 3900), 1: (0, 300)} and pair["identity"] == 1
+
+
 def test_giants_peptides_and_odd_letters():
     random = np.random.default_rng(3)
     titin = random_sequence(random, 35_000)
@@ -58,7 +71,7 @@ def test_hits_do_not_depend_on_order_jobs_or_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path))
     assert np.array_equal(find_hits(proteins.take(range(len(proteins))[::-1]), Runtime(2)).pairs, first)
     monkeypatch.setattr(similarity, "_search", None)
-    assert np.array_equal(find_hits(proteins).pairs, first)
+    assert np.array_equal(find_hits(proteins).pairs, first) and find_hits(proteins).seconds > 0
 
 
 def test_hits_serve_a_subset():

@@ -26,8 +26,9 @@ LEAST_SCORE = 92  # 40 bits, however few the targets are
 # Masking can hide a whole family of short or repetitive proteins, such as toxins or collagens. A query that it leaves
 # with few residues, or with under half, is seeded unmasked. From this similarity, its unmasked score is what counts.
 _FEW_RESIDUES, _ALIKE_THROUGHOUT = 150, 0.3
-# In the queries of one scan. More would not fit the processor's cache, and fewer would not be worth a core.
+# The seeds of one batch of queries. More would not fit the processor's cache, and fewer would not be worth a core.
 _MOST_SEEDS, _LEAST_SEEDS = 2_000_000, 150_000
+MOST_JOBS = 8  # each takes about 40 MB
 
 
 class Targets:
@@ -71,7 +72,7 @@ def _loaded(loader: Callable[[], Targets]) -> Targets:
 
 
 def batches(sequences: Sequence[str], sensitivity: Sensitivity, jobs: int) -> list[slice]:
-    """Cuts the queries into runs that each share a scan of the targets, and that keep all cores equally busy."""
+    """Cuts the queries into batches, each for one scan of the targets, so that all cores are equally busy."""
     sizes = np.cumsum([len(sequence) + 100 for sequence in sequences]) * sensitivity.shapes  # with the padding
     count = min(math.ceil(sizes[-1] / _MOST_SEEDS / jobs) * jobs, math.ceil(sizes[-1] / _LEAST_SEEDS))
     cuts = np.unique([0, *np.searchsorted(sizes, np.arange(1, count + 1) * sizes[-1] // count, side="right")])
@@ -81,7 +82,17 @@ def batches(sequences: Sequence[str], sensitivity: Sensitivity, jobs: int) -> li
 def scan_and_align(
     sequences: Sequence[str], targets: Targets, sensitivity: Sensitivity, least_scores: NDArray[np.int64]
 ) -> tuple[NDArray, NDArray[np.int32], NDArray[np.float64]]:
-    """One batch's hits that reach their query's least score; and their scores and similarities when masked."""
+    """Searches one batch, with no cache.
+
+    Args:
+        sequences: The queries.
+        targets: What to search in.
+        sensitivity: How hard to look.
+        least_scores: The score that a hit of each query needs.
+
+    Returns:
+        An array of `HIT`; each hit's score with low complexity masked; and the similarity by that score.
+    """
     letters, starts = end_to_end(sequences)
     queries, counts = np.split(CODE_OF[letters], starts[1:-1]), np.empty(PADDING, dtype=np.int32)
     masked, lengths = [np.empty_like(query) for query in queries], np.diff(starts)

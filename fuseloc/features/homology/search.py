@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from fuseloc.data.proteins import digest
 from fuseloc.data.storage.cache import ResultCache
-from fuseloc.features.homology.engine import HIT, LEAST_SCORE, VERSION, Targets, batches, scan_and_align
+from fuseloc.features.homology.engine import HIT, LEAST_SCORE, MOST_JOBS, VERSION, Targets, batches, scan_and_align
 from fuseloc.features.homology.scoring import end_to_end
 from fuseloc.features.homology.shortlist import Sensitivity
 from fuseloc.runtime import SERIAL, Runtime
@@ -48,6 +49,7 @@ def search(sequences: Sequence[str], targets: Targets, runtime: Runtime = SERIAL
     wanted = {key: sequence for key, sequence in zip(keys, sequences, strict=True) if key not in stored}
     if wanted:
         queries, sensitivity = list(wanted.values()), _CLOSE_ONLY if close_only else _SENSITIVE
+        runtime = replace(runtime, jobs=min(runtime.jobs, MOST_JOBS))
         work = partial(_search_batches, targets, sensitivity)
         parts = [queries[batch] for batch in batches(queries, sensitivity, runtime.jobs)]
         with closing(runtime.spread(work, parts, 1, "Searching for homologues")) as found:

@@ -19,6 +19,7 @@ from fuseloc.features.homology.scoring import CODE_OF, GAP_OPEN, PADDING, SUBSTI
 # So it holds from 4 rare residues to 10 common ones, and all seeds are about equally rare.
 _SEED_BITS = 20
 _SEED_MASK = 2**_SEED_BITS - 1
+# The codes are in the order of `GROUPS`, and then the padding's. X and the padding borrow a rare group's.
 _PREFIX_CODE = ("00", "0100", "01010", "010110", "010111", "011", "10", "110", "1110", "1111", "010110", "010110")
 _BITS = np.repeat([int(code[::-1], 2) for code in _PREFIX_CODE], 4).astype(np.uint8)  # by residue code
 _WIDTHS = np.repeat([len(code) for code in _PREFIX_CODE], 4).astype(np.uint8)
@@ -38,7 +39,7 @@ _PAIRS_AT_ONCE = 512
 _DROP = 16  # an extension ends when its score has fallen this far
 _LEAST_SEGMENT = 30
 _RESIDUES_PER_POINT = 16  # a chain pays a point for so many residues between two segments
-MOST_CELLS = 24_000_000  # bounds the length of a pair times the spread of its chain's diagonals
+_MOST_CELLS = 24_000_000  # bounds the length of a pair times the spread of its chain's diagonals, and so memory
 
 # A diagonal is a position in the query less one in the target.
 CANDIDATE = np.dtype([(name, np.int32) for name in ("target", "score", "low_diagonal", "high_diagonal")])
@@ -173,8 +174,9 @@ def _scan(
     chains: NDArray,
     per_query: NDArray[np.int32],
 ) -> None:
-    """Fills `found`. The arrays from `spelling` on are scratch space.
+    """Fills `found`. The arrays from `spelling` on are scratch space, since allocating here is slow to compile.
 
+    `here` is a position in `queries`, and `there` one in the padded target.
     Each step is a loop of its own, with no branch to mispredict, so that its cache misses overlap.
     An unsigned index spares numba's test for a negative one.
     """
@@ -190,6 +192,7 @@ def _scan(
             code, place = CODE_OF[residues[np.uint64(start + at)]], np.uint64(_PAD + at)
             codes[place], bits[place], widths[place] = code, _BITS[code], _WIDTHS[code]
 
+        # The target's seeds that some query has.
         shared = 0
         for lookup in range(_spell_seeds(bits, widths, _PAD + length, shapes, seeds, places)):
             seed = seeds[lookup]
@@ -201,6 +204,7 @@ def _scan(
 
         lookup = touches = 0
         while lookup < shared:
+            # Each pair of places with the same seed, and then those pairs whose windows are alike.
             listed = 0
             while lookup < shared and listed < _PAIRS_AT_ONCE:
                 first, count, there = firsts[lookup], counts[lookup], places[lookup]
@@ -217,6 +221,7 @@ def _scan(
             for pair in range(listed):
                 heres[np.uint64(kept)], theres[np.uint64(kept)] = heres[pair], theres[pair]
                 kept += alike[pair] >= least_alike
+            # Gapless segments, each extended once.
             for pair in range(kept):
                 here, there = heres[pair], theres[pair]
                 scanned = start + there - _PAD
@@ -232,9 +237,10 @@ def _scan(
                         touched[touches] = query
                         touches += 1
                     ends = here + reach - query_starts[query], there + reach - _PAD
-                    spread = MOST_CELLS // min(length, query_lengths[query])
+                    spread = _MOST_CELLS // min(length, query_lengths[query])
                     _chain(chains, query, target, ahead + behind, reach + back, *ends, spread)
 
+        # The target takes the weakest place on the shortlist of each query where it scores more.
         for touch in range(touches):
             query = touched[touch]
             best, entry = chains[query, 0], found[query, weakest[query]]

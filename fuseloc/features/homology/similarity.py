@@ -1,8 +1,9 @@
 """Which of a run's own proteins are homologues of each other."""
 
 import hashlib
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.cache import ResultCache
 from fuseloc.features.homology.distinct import Distinct
-from fuseloc.features.homology.engine import HIT, LEAST_SCORE, VERSION, Targets, batches, scan_and_align
+from fuseloc.features.homology.engine import HIT, LEAST_SCORE, MOST_JOBS, VERSION, Targets, batches, scan_and_align
 from fuseloc.features.homology.shortlist import Sensitivity
 from fuseloc.runtime import SERIAL, Runtime
 
@@ -25,10 +26,11 @@ _NEAR_COPY = 0.8  # the unmasked similarity from which sequences of low complexi
 
 @dataclass(frozen=True)
 class Hits:
-    """Significant alignments, each once. They go by sequence, so they serve any subset of the proteins."""
+    """Significant alignments, one for each pair. They are keyed by sequence, so they serve any subset of proteins."""
 
     digests: Sequence[bytes]
     pairs: NDArray  # of `PAIR`, by index into `digests`
+    seconds: float = 0.0  # what the search took, even if this run read it from the cache
 
     def among(self, digests: Sequence[bytes]) -> NDArray:
         """The pairs between these distinct sequences, by index into them."""
@@ -40,16 +42,27 @@ class Hits:
 
 
 def find_hits(proteins: Proteins, runtime: Runtime = SERIAL, sought: int | None = None) -> Hits:
-    """Searches all proteins, or the first `sought`, against all. The result is cached for the set of sequences."""
+    """Searches some proteins against each other. The result is cached for the set of sequences.
+
+    Args:
+        proteins: The queries and the targets.
+        runtime: The cores to use.
+        sought: If given, only so many of the first proteins are queries.
+
+    Returns:
+        The pairs of distinct sequences that score 40 bits or more. A query brings up to 32.
+    """
     distinct = Distinct(proteins)
     queries = set(distinct.of[:sought].tolist())
     passed_over = [key for index, key in enumerate(distinct.digests) if index not in queries]
     cache, key = ResultCache("homology", VERSION), hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
-    stored = cache.get([key]).get(key)
-    if stored is None:
-        stored = _search(distinct.sequences, sorted(queries), runtime).tobytes()
-        cache.put({key: stored})
-    return Hits(distinct.digests, np.frombuffer(stored, dtype=PAIR))
+    stored = cache.get([key, key + b"seconds"])
+    if len(stored) < 2:
+        started = time.perf_counter()
+        pairs = _search(distinct.sequences, sorted(queries), runtime)
+        stored = {key: pairs.tobytes(), key + b"seconds": b"%f" % (time.perf_counter() - started)}
+        cache.put(stored)
+    return Hits(distinct.digests, np.frombuffer(stored[key], dtype=PAIR), float(stored[key + b"seconds"]))
 
 
 def _ends(sequence: str) -> str:
@@ -70,9 +83,9 @@ def _search(sequences: Sequence[str], queries: Sequence[int], runtime: Runtime) 
         hits["similarity"][significant] = masked_similarities[significant]
         return hits[(significant | near_copy) & (hits["query"] != hits["target"])].view(PAIR)
 
-    pairs = np.concatenate(
-        list(runtime.map(pairs_of, batches(sought, _SENSITIVITY, runtime.jobs), "Finding homologues"))
-    )
+    runtime = replace(runtime, jobs=min(runtime.jobs, MOST_JOBS))
+    parts = runtime.map(pairs_of, batches(sought, _SENSITIVITY, runtime.jobs), "Finding homologues")
+    pairs = np.concatenate(list(parts))
     pairs = pairs[np.lexsort((pairs["first"], -pairs["similarity"], ~pairs["close"]))]  # the better direction first
     both = np.sort(np.c_[pairs["first"], pairs["second"]]).astype(np.int64)
     pairs = pairs[np.unique(both[:, 0] << 32 | both[:, 1], return_index=True)[1]]
