@@ -1,4 +1,4 @@
-"""CPU time of exhaustive search and of CFS, against a scikit-learn loop.
+"""CPU time of `select`: exhaustive search against a scikit-learn loop, many predictors, and CFS alone.
 
 python -m benchmarks.selection_speed
 
@@ -6,6 +6,8 @@ The loop is timed on a seeded sample of the 511 subsets, and its time is extrapo
 """
 
 import json
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from benchmarks.datasets import SHARED
 from benchmarks.timing import timed
 from fuseloc import select
+from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.readers.tables import read_table
 from fuseloc.ensemble.schemes import Logistic
 from fuseloc.runtime import running
@@ -24,13 +27,14 @@ NINE = SHARED / "reference" / "weka" / "nine_1200.arff"
 SAMPLE = 40
 
 
-def made_up(predictors: int, rows: int) -> pd.DataFrame:
-    """Four classes, and independent predictors that are right 40% to 70% of the time and can also say Others."""
+def made_up(predictors: int, rows: int, classes: int = 4) -> pd.DataFrame:
+    """Predictors of rising skill, which can also say Others. Like real ones, they tend to share their mistakes."""
     rng = np.random.default_rng(0)
-    labels = np.array(["Cytosol", "Mitochondrion", "Nucleus", "Secretory", "Others"], dtype=object)
-    truth = rng.choice(labels[:4], rows)
-    skills = np.linspace(0.25, 0.625, predictors)
-    calls = {f"p{i}": np.where(rng.random(rows) < s, truth, rng.choice(labels, rows)) for i, s in enumerate(skills)}
+    labels = np.array([*COMPARTMENTS.locations[:classes], "Others"], dtype=object)
+    truth = rng.choice(labels[:classes], rows)
+    apparent = np.where(rng.random(rows) < 0.7, truth, rng.choice(labels[:classes], rows))
+    skills = np.linspace(0.25, 0.7, predictors)
+    calls = {f"p{i}": np.where(rng.random(rows) < s, apparent, rng.choice(labels, rows)) for i, s in enumerate(skills)}
     return pd.DataFrame({**calls, "truth": truth})
 
 
@@ -63,6 +67,10 @@ def main() -> None:
         thirteen = made_up(13, 1200)
         result, seconds = timed(lambda: select(thirteen, jobs=1))
         print(f"13 predictors, 1,200 made-up rows, {len(result.exhaustive):,} subsets: all of select {seconds:.0f} s")
+
+        for predictors, classes in product((30, 100), (4, 10)):
+            _, seconds = timed(partial(select, made_up(predictors, 1000, classes), jobs=1))
+            print(f"{predictors} predictors, {classes} classes, 1,000 made-up rows: all of select {seconds:.1f} s")
 
         fifty = made_up(50, 100_000)
         _, seconds = timed(lambda: PredictorSelector(k=1).fit(fifty.drop(columns="truth"), fifty["truth"]))

@@ -13,6 +13,7 @@ _HOMES = {
     "collect": "api.collect",
     "compare": "api.compare",
     "select": "api.select",
+    "apply": "api.apply",
     "evaluate": "api.evaluate",
     "explain": "report.annotate.explain",
     "fetch": "data.download.fetch",

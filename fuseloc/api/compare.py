@@ -11,9 +11,12 @@ import pandas as pd
 
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.schemes import ON_SCORES, SCHEMES, CallClassifier, scheme_named
+from fuseloc.ensemble.schemes.fitted import FittedScheme
 from fuseloc.ensemble.sources import Words, words
 from fuseloc.errors import some
+from fuseloc.evaluation.applying import fit_choice
 from fuseloc.evaluation.labelled_calls import LabelledCalls, load_labelled_calls
+from fuseloc.evaluation.run_warnings import records_warnings
 from fuseloc.evaluation.statistics import accuracy_with_interval, holm, mcnemar, paired_difference
 from fuseloc.fgga.measures import multilabel_measures
 from fuseloc.runtime import Progress, running, silent
@@ -31,27 +34,35 @@ class Comparison:
     tests: pd.DataFrame  # a row for each pair of them
     confusion: pd.DataFrame  # method, truth, called, proteins
     run: dict[str, Any]
+    predictions: pd.DataFrame  # the best scheme's call for every row of the table
+    fit: FittedScheme  # that scheme, for `apply`
 
     @property
     def recommendation(self) -> str:
-        best = self.schemes.iloc[0]
+        best, leaders = self.schemes.iloc[0], self.schemes.groupby("kind").first()
         against = self.tests[self.tests["first"] == best["method"]].set_index("second")
+        alike = list(against.index[~against["significant"]])
         text = (
             f"{best['method']} is the most accurate: {best['accuracy']:.3f} "
             f"(95% interval {best['accuracy_low']:.3f} to {best['accuracy_high']:.3f})."
         )
-        if best["kind"] == "scheme":
-            single = self.schemes["method"][self.schemes["kind"] == "predictor"].iloc[0]
-            gain = against.loc[single]
-            text += (
-                f" It gains {gain['difference']:.3f} ({gain['difference_low']:.3f} to {gain['difference_high']:.3f})"
-                f" on the best single predictor, {single}."
-            )
+        rival = leaders.loc["predictor" if best["kind"] == "scheme" else "scheme"]
+        named = f"{rival['method']} ({rival['accuracy']:.3f})"
+        if best["kind"] != "scheme":
+            text += f" No scheme improves on this single predictor; the best is {named}."
+        elif rival["method"] in alike:
+            alike.remove(rival["method"])
+            text += f" These proteins cannot tell it from the best single predictor, {named}"
+            return f"{text}, nor from {some(alike, 10)}." if alike else f"{text}."
         else:
-            text += " No scheme improves on this single predictor."
-        if len(alike := against.index[~against["significant"]]):
-            return f"{text} These proteins cannot tell it from {some(alike, 10)}."
-        return f"{text} Its lead over every other method is significant."
+            gain = against.loc[rival["method"]]
+            text += (
+                f" It beats the best single predictor, {named}, by {gain['difference']:.3f}"
+                f" ({gain['difference_low']:.3f} to {gain['difference_high']:.3f})."
+            )
+        if alike:
+            return f"{text} These proteins cannot tell {best['method']} from {some(alike, 10)}."
+        return f"{text} The lead of {best['method']} over every other method is significant."
 
 
 def _measures(labelled: LabelledCalls, called: Codes) -> dict[str, float]:
@@ -80,6 +91,7 @@ def _paired_tests(correct: dict[str, np.ndarray]) -> pd.DataFrame:
     return tests.assign(p_holm=corrected, significant=corrected < SIGNIFICANT)
 
 
+@records_warnings
 def compare(
     table: FilePath | pd.DataFrame,
     truth: str = "truth",
@@ -101,7 +113,8 @@ def compare(
         jobs, progress: As for `Localizer`.
 
     Returns:
-        The `recommendation`, and the tables `schemes`, `tests` and `confusion`. `save_comparison` writes them.
+        The `recommendation`, the tables `schemes`, `tests` and `confusion`, and the best scheme's `predictions` and
+        `fit`. `save_comparison` writes them.
     """
     schemes = words(schemes)
     estimators = dict(map(scheme_named, schemes or SCHEMES))
@@ -128,9 +141,13 @@ def compare(
         for name in ranked
     ]
     confusion = [row for name in ranked for row in _confusion(labelled, name, called[name])]
+    winner, everything = next(name for name in ranked if name in estimators), labelled.everything
+    fit, predictions = fit_choice(labelled, winner, estimators[winner], everything, [everything] * labelled.fold_count)
     return Comparison(
         pd.DataFrame(measures),
         _paired_tests({name: called[name] == labelled.truth for name in ranked}),
         pd.DataFrame(confusion, columns=["method", "truth", "called", "proteins"]),
         labelled.facts,
+        predictions,
+        fit,
     )

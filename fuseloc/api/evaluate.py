@@ -21,6 +21,7 @@ from fuseloc.ensemble.run_record import inputs_record
 from fuseloc.ensemble.sources import Sources, Words, takes_sources, words
 from fuseloc.errors import FuselocError
 from fuseloc.evaluation.held_out import HeldOut, Scores
+from fuseloc.evaluation.run_warnings import records_warnings
 from fuseloc.evaluation.scoring import Scorer, metrics_table, stacked, tests_table
 from fuseloc.evaluation.splits import make_split
 from fuseloc.features.published.characterization import DEFAULT_FEATURES, LANGUAGE_MODEL, characterize, check_features
@@ -116,6 +117,7 @@ def _imported(held_out: HeldOut, external: Sequence[Evidence], taken: Sequence[s
 
 
 @takes_sources
+@records_warnings
 def evaluate(
     proteins: Sequences,
     *,

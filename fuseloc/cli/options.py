@@ -1,7 +1,7 @@
 """The options that mean the same in every command."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -33,10 +33,10 @@ Scheduler = Annotated[
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Print only warnings and errors.")]
 
 
-def with_sources(command: Callable[..., None]) -> Callable[..., None]:
+def with_sources(command: Callable[..., None], only: Collection[str] = ()) -> Callable[..., None]:
     """Gives a command an option for each source. It gets their values as `sources`, ready to pass on as keywords."""
     added = []
-    for source in fields(Sources):
+    for source in (source for source in fields(Sources) if not only or source.name in only):
         metavar, many = source.metadata["metavar"], source.metadata["many"]
         kind: Any = Path if metavar == "FILE" else str
         flag, description = "--" + source.name.replace("_", "-"), source.metadata["help"] + " Repeatable." * many

@@ -61,10 +61,10 @@ def _out_of_fold(predictor: Predictor, labels: Labels, places: Sequence[str], fo
     return Evidence(predictor.name, pd.DataFrame(out_of_fold(predict, folds), ids, list(places)).dropna(how="all"))
 
 
-def tabulate(evidence: Sequence[Evidence], inputs: Inputs, folds: NDArray[np.integer]) -> pd.DataFrame:
+def tabulate(evidence: Sequence[Evidence], inputs: Inputs, folds: NDArray[np.integer] | None = None) -> pd.DataFrame:
     """`id`, `fold`, calls and scores, with a row for every protein. Bare calls have no columns of scores."""
     ids, scheme, ontology = inputs.proteins.ids, inputs.scheme, inputs.ontology
-    columns: dict[str, Sequence | NDArray] = {"id": ids, "fold": folds}
+    columns: dict[str, Sequence | NDArray] = {"id": ids} if folds is None else {"id": ids, "fold": folds}
     columns |= {part.predictor: part.calls(scheme, ontology).reindex(ids).to_numpy() for part in evidence}
     for part in evidence:
         if part.scored:

@@ -2,15 +2,17 @@
 
 import heapq
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuseloc.data.proteins import Proteins
 from fuseloc.features.homology.distinct import Distinct
-from fuseloc.features.homology.similarity import Hits
 from fuseloc.runtime import SERIAL, Runtime
+
+if TYPE_CHECKING:
+    from fuseloc.features.homology.similarity import Hits
 
 FOLDS = 5
 UNTESTED = -1  # the fold of a protein that is never held out
@@ -20,7 +22,7 @@ Result = TypeVar("Result")
 _LARGEST_SHARE, _LARGEST_COUNT = 0.05, 100
 
 
-def homology_clusters(hits: Hits, proteins: Proteins) -> NDArray[np.intp]:
+def homology_clusters(hits: "Hits", proteins: Proteins) -> NDArray[np.intp]:
     """Each protein's cluster, by single linkage at 30% identity over half of both sequences.
 
     Identical sequences are always together, and the numbers do not depend on the input's order.

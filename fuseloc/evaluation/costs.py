@@ -10,12 +10,13 @@ from fuseloc.data.readers.rows import read_rows
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import FuselocError, InputError, some
 from fuseloc.evaluation.labelled_calls import LabelledCalls
+from fuseloc.evaluation.spellings import find_predictor
 
 log = logging.getLogger(__name__)
 
 MEASURED = "measured"
 CostChoice = Mapping[str, float] | FilePath
-_SHARING_A_RUN = ("embedding", "sequence")  # both read one run of the language model
+SHARING_A_RUN = ("embedding", "sequence")  # both read one run of the language model
 
 
 def total_cost(predictors: Iterable[str], costs: Mapping[str, float]) -> float:
@@ -24,7 +25,7 @@ def total_cost(predictors: Iterable[str], costs: Mapping[str, float]) -> float:
     65
     """
     own = {name: costs.get(name, 0) for name in predictors}
-    shared = max([own.pop(name, 0) for name in _SHARING_A_RUN])
+    shared = max([own.pop(name, 0) for name in SHARING_A_RUN])
     return shared + sum(own.values())
 
 
@@ -42,7 +43,7 @@ def _read_costs(path: FilePath, labelled: LabelledCalls) -> dict[str, float]:
     """Rows that name no predictor of the table, such as a header or a total, are passed over."""
     costs = {}
     for number, cells in read_rows(path):
-        if name := next(filter(None, map(labelled.find, filter(None, cells))), None):
+        if name := next(filter(None, (find_predictor(cell, labelled.predictors) for cell in cells if cell)), None):
             amounts = [amount for amount in map(_amount, cells) if amount is not None]
             if len(amounts) != 1:
                 raise InputError(

@@ -1,7 +1,6 @@
 """The rows of a call table that have a true location, with their folds."""
 
 import logging
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,18 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuseloc.connectors.external import tool_named
-from fuseloc.connectors.registry import BUILT_IN
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
-from fuseloc.data.location_names import place_named
-from fuseloc.data.locations import Scheme
-from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.readers.call_table import CallTable, read_call_table, score_owners
-from fuseloc.data.readers.tables import is_name_column, plain
+from fuseloc.data.readers.tables import ID_COLUMN, is_name_column, plain
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.folds import stratified_folds
 from fuseloc.ensemble.sources import Words, words
 from fuseloc.errors import FuselocError, InputError, some
+from fuseloc.evaluation.spellings import find_predictor, folded, known_predictor, one_spelling, respelled
 from fuseloc.selection.coding import Calls, Codes, Coding, Subset
 
 log = logging.getLogger(__name__)
@@ -41,8 +36,16 @@ class LabelledCalls:
     calls: Calls
     truth: Codes
     folds: Codes
-    seconds: dict[str, float]  # each predictor's running time, where it is known
+    coding: Coding
+    table: CallTable  # all its rows, with or without a truth
+    ids: pd.Series  # for each row of `table`
+    row_of: Codes  # for each row of `table`, its row here, or -1
     facts: dict[str, Any]  # for the record of the run
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """Each predictor's running time, where it is known."""
+        return self.table.seconds
 
     @property
     def classes(self) -> list[str]:
@@ -59,25 +62,10 @@ class LabelledCalls:
     def fold_count(self) -> int:
         return int(self.folds.max()) + 1
 
-    def find(self, name: str) -> str | None:
-        """The predictor that a user means, by its column's name or the one that `annotate` knows."""
-        alike = [own for own in self.predictors if plain(annotate_name(own)) == plain(annotate_name(name))]
-        return name if name in alike else alike[0] if len(alike) == 1 else None
-
     def named(self, name: str, option: str) -> str:
-        if found := self.find(name):
+        if found := find_predictor(name, self.predictors):
             return found
         raise FuselocError(f"{option} names {name!r}, but the predictors are {some(self.predictors, 20)}")
-
-
-def _known_name(column: str) -> str | None:
-    own = {plain(name): name for name in BUILT_IN}
-    return own.get(plain(column)) or tool_named(column)
-
-
-def annotate_name(column: str) -> str:
-    """What `annotate --predictors` calls the predictor in a column."""
-    return _known_name(column) or column
 
 
 def _column(table: CallTable, name: str, option: str) -> str:
@@ -85,28 +73,6 @@ def _column(table: CallTable, name: str, option: str) -> str:
         return column
     others = [column for column in table.cells if column not in score_owners(table.cells.columns)]
     raise InputError(table.source, f"has no column {name!r} ({option}); its columns are {some(others, 20)}")
-
-
-def _folded(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-
-
-def _unified(labels: pd.DataFrame, truth: str) -> pd.DataFrame:
-    """One spelling for each location: the truth's commonest, which takes `nucl` and `NUCLEUS` as well as `Nucleus`."""
-    spelling: dict[str, str] = {}
-    for name in (truth, *labels):
-        for label, _ in sorted(labels[name].value_counts().items(), key=lambda item: (-item[1], item[0])):
-            spelling.setdefault(_folded(label), label)
-    classes = {spelling[_folded(label)] for label in labels[truth].unique()}
-    if unmatched := [key for key, label in spelling.items() if key and label not in classes]:
-        ontology = load_ontology()
-        scheme = Scheme("truth", {name: place for name in classes if (place := place_named(name, ontology))})
-        for key in unmatched:
-            if place := place_named(key, ontology):
-                same = [name for name, other in scheme.places.items() if other == place]
-                if len(found := same or scheme.containing(place, ontology)) == 1:
-                    spelling[key] = found[0]
-    return labels.apply(lambda column: column.map({label: spelling[_folded(label)] for label in column.unique()}))
 
 
 def _candidates(table: CallTable, truth: str, columns: Words) -> list[str]:
@@ -126,9 +92,9 @@ def _candidates(table: CallTable, truth: str, columns: Words) -> list[str]:
 def _recognised(table: CallTable, labels: pd.DataFrame, truth: pd.Series) -> list[str]:
     """The predictors, where the user did not name them. Beside known tools, other calls may be labels."""
     with_scores = set(score_owners(table.cells.columns).values())
-    known = [name for name in labels if name in with_scores or _known_name(name)]
+    known = [name for name in labels if name in with_scores or known_predictor(name)]
     unknown = [name for name in labels if name not in known and labels[name].isin(truth.unique()).any()]
-    if unknown and any(map(_known_name, known)):
+    if unknown and any(map(known_predictor, known)):
         raise InputError(
             table.source,
             f"has known predictors ({some(known, 100)}) beside unknown columns ({some(unknown, 100)}), "
@@ -141,14 +107,14 @@ def _recognised(table: CallTable, labels: pd.DataFrame, truth: pd.Series) -> lis
 
 def _scores(table: CallTable, predictors: Sequence[str], rows: pd.Index) -> pd.DataFrame:
     owners = {column: owner for column, owner in score_owners(table.cells.columns).items() if owner in predictors}
-    scores = pd.DataFrame({column: table.numbers(column)[rows] for column in owners}, index=rows)
+    scores = pd.DataFrame({column: table.numbers(column) for column in owners}, index=table.cells.index)
     if odd := sorted({owners[name] for name, column in scores.items() if ((column < 0) | (column > 1)).any()}):
         log.warning("Only the calls of %s are used, as the scores are not between 0 and 1", some(odd))
-    return scores[[column for column, owner in owners.items() if owner not in odd]]
+    return scores.loc[rows, [column for column, owner in owners.items() if owner not in odd]]
 
 
 def _check_classes(table: CallTable, truth: pd.Series) -> None:
-    classes = list({_folded(label): label for label in truth.unique()}.values())
+    classes = truth.unique().tolist()
     if len(classes) < 2:
         held = f"only one class, {classes[0]!r}" if len(classes) else "no protein with one location"
         raise InputError(table.source, f"the column {truth.name!r} has {held}; two or more classes are needed")
@@ -175,10 +141,44 @@ def _given_folds(table: CallTable, column: str, rows: pd.Index) -> Codes:
     if (names == "").any():
         raise InputError(table.source, f"a row with a truth has nothing in {column!r}", names.index[names == ""].min())
     numbers = pd.to_numeric(names.str.replace(",", "."), errors="coerce")
-    found, folds = np.unique(numbers if numbers.notna().all() else names.map(_folded), return_inverse=True)
+    found, folds = np.unique(numbers if numbers.notna().all() else names.map(folded), return_inverse=True)
     if not 2 <= len(found) <= MAX_FOLDS:
         raise InputError(table.source, f"the column {column!r} must name 2 to {MAX_FOLDS} folds, not {len(found):,}")
     return folds
+
+
+def has_one_location(truth: pd.Series) -> pd.Series:
+    return truth.isin([label for label in truth.unique() if label and ";" not in label and "|" not in label])
+
+
+def row_ids(table: CallTable, source: FilePath | pd.DataFrame, labels: Iterable[object]) -> pd.Series:
+    """The column of ids. Failing that: a data frame's index, a first column of distinct texts, or the rows' numbers."""
+    cells, locations = table.cells, {label for label in map(str, labels) if not label.isdigit()}
+    if (column := table.id_column) and locations.isdisjoint(cells[column]):
+        return cells[column].rename("id")
+    if isinstance(source, pd.DataFrame) and not isinstance(source.index, pd.RangeIndex):
+        return pd.Series(source.index.map(str), cells.index, name="id")
+    first = cells.iloc[:, 0]
+    is_named = first.is_unique and locations.isdisjoint(first) and ":" not in str(first.name)
+    return (first if is_named else pd.Series(range(1, len(cells) + 1), cells.index).map(str)).rename("id")
+
+
+def _first_copies(table: CallTable, ids: pd.Series, content: pd.DataFrame) -> pd.Series:
+    """For each row of `content`, the first with the same id and content. A copy could be tested on its original."""
+    lines, column = content.index.to_series(), table.id_column
+    if not (column and ids.equals(table.cells[column])):
+        return lines
+    ids = ids[content.index]
+    keys = [ids.mask(ids == "", lines), pd.util.hash_pandas_object(content, index=False)]
+    first = lines.groupby(keys, sort=False).transform("first")
+    distinct = ids[(first == lines) & (ids != "")]
+    if ID_COLUMN.fullmatch(plain(column)) and len(twice := distinct[distinct.duplicated()]):  # a gene may have several
+        name = twice.iloc[0]
+        problem = f"{name} is also on line {(distinct == name).idxmax()}, with another truth or other calls"
+        raise InputError(table.source, f"{problem}; give each protein one row, and an id of its own", twice.index[0])
+    if copies := int(first.duplicated().sum()):
+        log.warning("Rows that repeat an earlier row's id and calls, and are not counted again: %s", f"{copies:,}")
+    return first
 
 
 def load_labelled_calls(
@@ -187,18 +187,23 @@ def load_labelled_calls(
     table = read_call_table(source, truth)
     truth = _column(table, truth, "--truth")
     given = table.labels(truth)
-    several = given.isin([label for label in given.unique() if ";" in label or "|" in label])
-    rows = given.index[(given != "") & ~several]
-    _check_classes(table, given[rows])
-    if len(rows) > MAX_PROTEINS_COMBINED:
+    single = has_one_location(given)
+    if single.sum() > MAX_PROTEINS_COMBINED:
         raise InputError(table.source, f"has more than the limit of {MAX_PROTEINS_COMBINED:,} rows with a truth")
+    known = one_spelling(given[single])
+    _check_classes(table, known)
 
     predictors = _candidates(table, truth, columns)
-    labels = _unified(pd.DataFrame({name: table.labels(name)[rows] for name in (truth, *predictors)}), truth)
+    labels = pd.DataFrame({name: table.labels(name)[single] for name in predictors}, known.index)
+    labels = respelled(labels, known.unique().tolist())
     if columns is None:
-        predictors = _recognised(table, labels[predictors], labels[truth])
-    frame = pd.concat([labels[predictors], _scores(table, predictors, rows)], axis=1)
-    coding, truth_codes = Coding.learn(frame, labels[truth])
+        predictors = _recognised(table, labels, known)
+    frame = pd.concat([labels[predictors], _scores(table, predictors, known.index)], axis=1)
+    ids = row_ids(table, source, known.unique())
+    first = _first_copies(table, ids, pd.concat([known, frame], axis=1))
+    rows = pd.Index(first.unique())
+    frame, known = frame.loc[rows], known[rows]
+    coding, truth_codes = Coding.learn(frame, known)
     _check_size(table, coding)
 
     calls = coding.encode(frame)
@@ -212,13 +217,14 @@ def load_labelled_calls(
         "truth": truth,
         "proteins": len(rows),
         "without_truth": int((given == "").sum()),
-        "several_locations": int(several.sum()),
-        "classes": dict(sorted(Counter(labels[truth]).items())),
+        "several_locations": int(((given != "") & ~single).sum()),
+        "classes": dict(sorted(Counter(known).items())),
         "predictors": predictors,
         "folds": int(folds.max()) + 1,
         "folds_from": "the fold column" if fold_column else f"a stratified split with seed {seed}",
     }
-    labelled = LabelledCalls(predictors, calls, truth_codes, folds, table.seconds, facts)
+    row_of = rows[order].get_indexer(first.reindex(table.cells.index))
+    labelled = LabelledCalls(predictors, calls, truth_codes, folds, coding, table, ids, row_of, facts)
     _log_summary(labelled)
     return labelled
 

@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from fuseloc.api.compare import SIGNIFICANT, Comparison
 from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_folder
+from fuseloc.ensemble.schemes.fitted import SCHEME_FILE
 from fuseloc.evaluation.labelled_calls import describe
-from fuseloc.report.page import Section, draw_grid, file_names, write_page, write_results
+from fuseloc.report.page import Section, draw_grid, file_names, warning_sections, write_fit, write_page, write_results
 from fuseloc.report.style import PALETTE, new_figure
 
-_TABLES = ("schemes", "tests", "confusion")
-FILES = file_names(_TABLES, ["accuracy", "mcc", "confusion"])
+_TABLES = ("schemes", "tests", "confusion", "predictions")
+FILES = (*file_names(_TABLES, ["accuracy", "mcc", "confusion"]), SCHEME_FILE)
 _KINDS = {"scheme": ("Ensemble scheme", "o", PALETTE[0]), "predictor": ("Single predictor", "s", PALETTE[1])}
 
 
@@ -94,4 +95,5 @@ def save_comparison(comparison: Comparison, folder: FilePath, source: FilePath |
     tables = {name: getattr(comparison, name) for name in _TABLES}
     with output_folder(folder, FILES, command="compare") as staging:
         write_results(staging, tables, comparison.run, [source])
-        write_page(staging, "Ensemble schemes compared", comparison.recommendation, _sections(comparison))
+        sections = [*warning_sections(comparison.run), write_fit(staging, comparison.fit), *_sections(comparison)]
+        write_page(staging, "Ensemble schemes compared", comparison.recommendation, sections)

@@ -13,7 +13,7 @@ from fuseloc.api.evaluate import ALL_TERMS, Evaluation
 from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_folder
 from fuseloc.evaluation.statistics import ALPHA
-from fuseloc.report.page import Section, file_names, write_page, write_results
+from fuseloc.report.page import Section, file_names, warning_sections, write_page, write_results
 from fuseloc.report.style import GREY, PALETTE, new_figure
 
 _TABLES = ("metrics", "shared", "tests", "terms", "depths", "calibration", "curves", "folds")
@@ -107,24 +107,49 @@ def _scope(table: pd.DataFrame, scope: str) -> pd.DataFrame:
     return table[table["scope"] == scope].drop(columns="scope")
 
 
-def recommendation(evaluation: Evaluation) -> str:
-    """Which method did best, among those that were scored on all terms."""
-    ranked = _scope(evaluation.shared, ALL_TERMS).sort_values("fmax", ascending=False, kind="stable")
-    best, *rest = ranked.itertuples()
-    text = f"{best.method} has the highest Fmax, {best.fmax:.3f}, with a mean AUPR of {best.mean_aupr:.3f}."
-    caution = " Imported predictors speak for fewer terms: compare with them on those alone (shared.tsv)."
-    caution *= bool(evaluation.run["imported"])
-    if not rest:
-        return text + caution
-    tests = _scope(evaluation.tests, ALL_TERMS)
-    pair = tests[["first", "second"]].isin([best.method, rest[0].method]).all(axis=1)
+def _compared(evaluation: Evaluation, ranked: pd.DataFrame) -> str:
+    figures = [f"{name} (Fmax {row.fmax:.3f}, mean AUPR {row.mean_aupr:.3f})" for name, row in ranked.iterrows()]
+    if len(ranked) == 1:
+        return f"One method was scored: {figures[0]}."
+    (best, second), tests = ranked.index[:2], _scope(evaluation.tests, ALL_TERMS)
+    pair = tests[["first", "second"]].isin([best, second]).all(axis=1)
     test = tests[pair & (tests["measure"] == "hierarchical_f")].iloc[0]
-    leader = test["first" if test["difference"] > 0 else "second"]
-    verdict = f"{leader} is significantly better" if test["significant"] else "the two do not differ significantly"
+    leader, other = test[["first", "second"] if test["difference"] > 0 else ["second", "first"]]
+    verdict = f"{leader} is significantly better than {other}"
+    if not test["significant"]:
+        verdict = f"{best} and {second} do not differ significantly"
     return (
-        f"{text} Next is {rest[0].method}, with {rest[0].fmax:.3f} and {rest[0].mean_aupr:.3f}. "
-        f"In hierarchical F at a threshold of {evaluation.run['threshold']:g}, {verdict}.{caution}"
+        f"By Fmax, {figures[0]} comes first, then {', '.join(figures[1:])}. "
+        f"In hierarchical F at a threshold of {evaluation.run['threshold']:g}, {verdict}."
     )
+
+
+def _against_baseline(ranked: pd.DataFrame, baseline: pd.Series) -> str:
+    words = {
+        (True, True): "in both",
+        (True, False): "in Fmax alone",
+        (False, True): "in mean AUPR alone",
+        (False, False): "in neither",
+    }
+    above = ranked[["fmax", "mean_aupr"]].round(3) > baseline[["fmax", "mean_aupr"]].astype(float).round(3)
+    each = [f"{name} beats it {words[fmax, aupr]}" for name, fmax, aupr in above.itertuples()]
+    return (
+        f"The baseline, which gives every protein each term's frequency, has Fmax {baseline['fmax']:.3f} and mean AUPR "
+        f"{baseline['mean_aupr']:.3f}: {'; '.join(each)}."
+    )
+
+
+def recommendation(evaluation: Evaluation) -> str:
+    """Compares the methods that were asked for, and then each with the baseline."""
+    metrics = _scope(evaluation.shared, ALL_TERMS).set_index("method")
+    ranked = metrics.drop("frequency").sort_values("fmax", ascending=False, kind="stable")
+    if ranked.empty:
+        parts = [_compared(evaluation, metrics)]
+    else:
+        parts = [_compared(evaluation, ranked), _against_baseline(ranked, metrics.loc["frequency"])]
+    if evaluation.run["imported"]:
+        parts.append("Imported predictors speak for fewer terms: compare with them on those alone (shared.tsv).")
+    return " ".join(parts)
 
 
 def _overview(evaluation: Evaluation) -> list[Section]:
@@ -216,7 +241,8 @@ def save_evaluation(evaluation: Evaluation, folder: FilePath, inputs: Iterable[F
     """Writes the tables, figures and report. run.json gets the checksums of `inputs`."""
     methods = list(evaluation.metrics["method"])
     tables = {name: getattr(evaluation, name) for name in _TABLES}
-    sections = _overview(evaluation) + _imported(evaluation, methods) + _details(evaluation, methods)
+    sections = [*warning_sections(evaluation.run), *_overview(evaluation), *_imported(evaluation, methods)]
+    sections += [*_details(evaluation, methods), *_screening(evaluation)]
     with output_folder(folder, FILES, command="evaluate") as staging:
         write_results(staging, tables, evaluation.run, inputs)
-        write_page(staging, "Evaluation", recommendation(evaluation), sections + _screening(evaluation))
+        write_page(staging, "Evaluation", recommendation(evaluation), sections)

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from fuseloc.data.readers.tables import write_table
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.run_record import write_record
+from fuseloc.ensemble.schemes.fitted import SCHEME_FILE, FittedScheme
 from fuseloc.report.rendering import REPORT, render, write_text
 from fuseloc.report.style import figure_svg
 
@@ -89,6 +90,26 @@ def write_results(
         shortened = {c: table[c].map("{:.6g}".format).astype(float) for c in table.select_dtypes(float)}
         write_table(table.assign(**shortened), folder / f"{name}.tsv")
     write_record(folder / "run.json", run, inputs)
+
+
+def write_fit(folder: Path, fit: FittedScheme) -> Section:
+    """Saves a fitted scheme, and gives the part of the page that says how to use it."""
+    text = (
+        f"`predictions.tsv` has the call of `{fit.about['scheme']}` for every row of the table. A row with a truth has "
+        "its held-out call, and any other the call of a fit on all those with one."
+    )
+    if fit.can_be_saved:
+        fit.write(folder / SCHEME_FILE)
+        text += (
+            "\n\nTo use that fit on other proteins: `fuseloc apply THIS_FOLDER TABLE -o calls.tsv`, or with result "
+            "files, `fuseloc apply THIS_FOLDER FASTA --predictions FILE -o calls.tsv`. `fuseloc annotate` has weights "
+            "of its own, so the figures here do not hold for it."
+        )
+    return Section("Using the choice", text)
+
+
+def warning_sections(run: Mapping[str, Any]) -> list[Section]:
+    return [Section("Warnings", "\n\n".join(run["warnings"]))] if run.get("warnings") else []
 
 
 def file_names(tables: Iterable[str], figures: Iterable[str]) -> tuple[str, ...]:

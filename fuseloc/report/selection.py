@@ -11,12 +11,14 @@ from matplotlib.ticker import MaxNLocator
 from fuseloc.api.select import Selection
 from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_folder
+from fuseloc.ensemble.schemes.fitted import SCHEME_FILE
+from fuseloc.evaluation.costs import SHARING_A_RUN
 from fuseloc.evaluation.labelled_calls import describe
-from fuseloc.report.page import Section, draw_grid, file_names, write_page, write_results
+from fuseloc.report.page import Section, draw_grid, file_names, warning_sections, write_fit, write_page, write_results
 from fuseloc.report.style import GREY, PALETTE, new_figure
 
-_TABLES = ("subsets", "choices", "contributions", "redundancy", "exhaustive")
-FILES = file_names(_TABLES, ["subsets", "contributions", "redundancy"])
+_TABLES = ("subsets", "choices", "contributions", "redundancy", "exhaustive", "predictions")
+FILES = (*file_names(_TABLES, ["subsets", "contributions", "redundancy"]), SCHEME_FILE)
 MARKERS = "os^vDP"
 _LABELS = {
     "minimalist": "Minimalist",
@@ -38,7 +40,8 @@ def draw_subsets(axes: Axes, selection: Selection) -> None:
         points = selection.exhaustive[["k", "accuracy"]]
         points = points[~points.assign(accuracy=(points["accuracy"] * 250).round()).duplicated()]
         axes.plot(points["k"], points["accuracy"], "_", color=GREY, alpha=0.6, markersize=8, label="Every subset")
-    for place, (strategy, rows) in enumerate(selection.subsets.groupby("strategy", sort=False)):
+    by_size = selection.subsets[selection.subsets["strategy"].isin(_LABELS)]
+    for place, (strategy, rows) in enumerate(by_size.groupby("strategy", sort=False)):
         line = MARKERS[place] + ("--" if rows["optimistic"].any() else "-")
         colour, label = PALETTE[place], _LABELS[strategy]
         axes.plot(rows["k"], rows["accuracy"], line, color=colour, ms=4, lw=1.2, zorder=6 - place, label=label)
@@ -83,32 +86,48 @@ def redundancy_figure(redundancy: pd.DataFrame) -> Figure:
     return figure
 
 
-def _sections(selection: Selection) -> list[Section]:
-    subsets = selection.subsets.sort_values("k", kind="stable")
+def _candidates(selection: Selection) -> Section:
+    """The table from which the answer was picked, in the order in which it was picked."""
+    run, costs = selection.run, selection.run["costs"]
+    order = ["cost", "k"] if costs else ["k"]
+    subsets = selection.subsets.sort_values([*order, "loss"], kind="stable")
+    verdicts = np.where(subsets["loss"] <= run["tolerance"], "within the tolerance", "loses too much")
     subsets = subsets.assign(
-        strategy=subsets["strategy"].mask(subsets["optimistic"], subsets["strategy"] + " (optimistic)"),
         predictors=subsets["predictors"].str.replace(",", ", "),
+        accuracy=subsets["held_out_accuracy"],
+        verdict=np.where(subsets["answer"], "the answer", verdicts),
     )
-    exhaustive = (
-        "The exhaustive best is picked by the very accuracy that it shows, so that accuracy is optimistic. Its loss is "
-        "not: that comes from searching inside each training fold."
-        if len(selection.exhaustive)
-        else "Exhaustive search is left out, as this pool is more than it can finish."
+    text = (
+        f"The sets are listed from the {'cheapest' if costs else 'smallest'} up, and the answer is the first that "
+        f"loses no more than {run['tolerance']:g} against all predictors. A row shows the set that its strategy chose "
+        "most often, and in how many folds. Its accuracy and its paired loss, with a 95% interval, are held out: each "
+        "fold is called with the set that was chosen without it, so one set can have several."
     )
+    if costs:
+        each = ", ".join(f"{name} {costs.get(name, 0):,.6g}" for name in run["predictors"])
+        text += f"\n\nThe costs: {each}."
+        if set(SHARING_A_RUN) <= set(costs):
+            text += " `sequence` and `embedding` share a run, which counts once."
+    columns = [*order, "predictors", "verdict", "accuracy", "loss", "loss_low", "loss_high", "strategy", "folds_chosen"]
+    return Section("Why this set", text, table=subsets[columns])
+
+
+def _sections(selection: Selection) -> list[Section]:
+    exhaustive = " The exhaustive best is picked by the very accuracy that is drawn, so its line is optimistic."
     return [
+        _candidates(selection),
         Section(
             "Accuracy by number of predictors",
-            f"{describe(selection.run)} Subsets are judged by the scheme `{selection.run['scheme']}`.\n\n"
-            "Each strategy chooses on the training folds alone. The table shows the subset that it chose most often, "
-            f"in how many folds, and the paired loss against all predictors with its 95% interval. {exhaustive}",
+            f"{describe(selection.run)} Subsets are judged by the scheme `{selection.run['scheme']}`."
+            + exhaustive * (not selection.exhaustive.empty),
             subsets_figure(selection),
             "subsets",
-            subsets[["k", "strategy", "predictors", "accuracy", "folds_chosen", "loss", "loss_low", "loss_high"]],
         ),
         Section(
             "What each predictor adds",
-            "A predictor contributes by being right where most others are wrong. No call counts as wrong in accuracy, "
-            "and as nothing in contribution. Relevance is how well its calls go with the truth, from 0 to 1.",
+            "A predictor contributes by being right where most others are wrong. Relevance is how well its calls go "
+            "with the truth, from 0 to 1.\n\nAccuracy here is that of its bare calls, with no call counted as wrong. A "
+            "set of one predictor, above, can score otherwise: the scheme learns what its calls and silences mean.",
             contribution_figure(selection.contributions),
             "contributions",
             selection.contributions.dropna(axis=1, how="all"),
@@ -126,7 +145,7 @@ def save_selection(selection: Selection, folder: FilePath, source: FilePath | No
     """Writes `FILES`. `source` is the table that was pruned, for the record."""
     tables = {name: getattr(selection, name) for name in _TABLES}
     tables["redundancy"] = selection.redundancy.rename(columns={"predictor": "predictor (column)"}).reset_index()
-    recommendation = f"{selection.recommendation}\n\nFor `fuseloc annotate`: `{selection.answer.option}`"
     with output_folder(folder, FILES, command="select") as staging:
         write_results(staging, tables, {**selection.run, "answer": asdict(selection.answer)}, [source])
-        write_page(staging, "Which predictors to keep", recommendation, _sections(selection))
+        sections = [*warning_sections(selection.run), write_fit(staging, selection.fit), *_sections(selection)]
+        write_page(staging, "Which predictors to keep", selection.recommendation, sections)

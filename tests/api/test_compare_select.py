@@ -1,6 +1,7 @@
 """`compare` and `select`, from the table to the files."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -75,7 +76,49 @@ def test_cost_prefers_the_cheap_copy(tmp_path):
     table.attrs["seconds"] = {"fair": 10, "fair2": 10, "left": 5, "right": 70, "right2": 5}
     result = select(table, cost="measured")
     assert result.answer.predictors == ["left", "right2"]
+    assert "costs 10 against 100 for all" in result.recommendation
     assert "saves 90.0 of 100.0 seconds" in result.recommendation
+    pruning.save_selection(result, tmp_path / "cheap")
+    rows = re.findall(r"<tr>(<td.*)</tr>", (tmp_path / "cheap" / "report.html").read_text())
+    first = next(row for row in rows if "loses too much" not in row)
+    assert re.findall(r">([^<]+)</td>", first)[:5] == ["10.000", "2", "left, right2", "the answer", "1.000"]
+
+
+def test_one_predictors_two_accuracies_are_explained():
+    table = planted_table()[["truth", "fair", "left"]]
+    table["left"] = table["truth"].replace("Nucleus", "")
+    result = select(table)
+    assert (result.answer.predictors, result.answer.accuracy) == (["left"], 1)
+    assert f"bare calls of left are right for {(table['left'] != '').mean():.3f}" in result.recommendation
+
+
+def test_a_gain_is_claimed_only_if_it_is_significant():
+    few, many = (compare(noisy_table(rows, (0.5,) * 4), schemes="naive-bayes").recommendation for rows in (60, 600))
+    assert "cannot tell it from the best single predictor" in few
+    assert "beats" not in few
+    assert "beats the best single predictor" in many
+    assert "cannot tell" not in many
+
+
+def test_a_protein_that_is_listed_twice_counts_once():
+    table = planted_table(60)
+    once, twice = (compare(each, schemes="lda") for each in (table, pd.concat([table, table])))
+    pd.testing.assert_frame_equal(once.schemes, twice.schemes)
+    pd.testing.assert_frame_equal(twice.predictions, pd.concat([once.predictions] * 2, ignore_index=True))
+    with pytest.raises(FuselocError, match=r"P0 is also on line \d+, with another truth or other calls"):
+        compare(both := pd.concat([table, table.assign(fair="Others")]))
+    for isoforms in (both.rename(columns={"id": "gene"}), both.drop(columns="id")):
+        assert compare(isoforms, schemes="lda").run["proteins"] == 120
+
+
+def test_two_spellings_of_one_location_are_one_class():
+    table = noisy_table(80)
+    typed = table["truth"][:20].replace({"Cytosol": "cytoplasm", "Mitochondrion": "Mitochondria", "Nucleus": "nucl"})
+    result = compare(table.assign(truth=typed.combine_first(table["truth"])), schemes="lda")
+    pd.testing.assert_frame_equal(result.schemes, compare(table, schemes="lda").schemes)
+    assert "'Cytosol' and 'cytoplasm' in truth name one location" in " ".join(result.run["warnings"])
+    golgi = table.replace({"Cytosol": "early Golgi", "Nucleus": "late Golgi"})
+    assert len(compare(golgi, schemes="lda").run["classes"]) == 4
 
 
 @pytest.mark.parametrize(
@@ -100,6 +143,16 @@ def test_a_large_pool_goes_without_exhaustive_search(caplog, tmp_path):
     assert "Exhaustive search is left out" in caplog.text
     assert set(result.subsets["strategy"]) == {"minimalist", "contribution", "top-k"}
     assert result.answer.predictors == ["p0"]
+    pruning.save_selection(result, tmp_path)
+    assert "p0 is always right" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("scheme", ["logistic", "lda"])
+def test_the_stepwise_results_do_not_depend_on_exhaustive_search(scheme, monkeypatch):
+    table = noisy_table(150, (0.6, 0.5, 0.5, 0.4, 0.2), missing=0.1).assign(fold=np.arange(150) % 4)
+    searched = select(table, scheme=scheme).subsets.query("not optimistic")
+    monkeypatch.setattr(subsets, "MAX_EXHAUSTIVE_SECONDS", 0)
+    pd.testing.assert_frame_equal(select(table, scheme=scheme).subsets.iloc[:, :-1], searched.iloc[:, :-1])
 
 
 def test_neither_the_order_of_rows_nor_the_jobs_matter(monkeypatch):
@@ -118,7 +171,7 @@ def test_the_select_command(tmp_path):
     (tmp_path / "calls.csv.run.json").write_text(json.dumps({"seconds": {"=<script>$x$": 30, "CELLO2.5": 10}}))
     run = fuseloc("select", path, "--columns", "wolfpsort,cello2.5,=<script>$x$", "-o", out := tmp_path / "pruned")
     assert run.returncode == 0, run.stderr
-    assert "--predictors wolfpsort,cello" in run.stdout
+    assert "Keep 2 of the 3 predictors: WoLF PSORT, CELLO2.5" in run.stdout
     assert "saves 30.0 of 40.0 seconds" in run.stdout
     assert {file.name for file in out.glob("[!.]*")} == set(pruning.FILES)
     assert "\n'=<script>" in (out / "contributions.tsv").read_text()

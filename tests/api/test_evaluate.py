@@ -140,5 +140,7 @@ def test_the_command_writes_its_tables_and_report(world, tmp_path):
     assert record["split"].startswith("2-fold")
     assert len(record["inputs"]) == 5
     page = (tmp_path / "report.html").read_text()
-    assert f"highest Fmax, {metrics['fmax'][:3].max():.3f}" in page
+    for method, row in metrics[:2].set_index("method").iterrows():
+        assert f"{method} (Fmax {row['fmax']:.3f}, mean AUPR" in page
+        assert f"{method} beats it in" in page
     assert page.count("<figure") == len(list(tmp_path.glob("*.svg"))) == 6

@@ -15,6 +15,8 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import Pipeline
 
 from fuseloc.ensemble.schemes import SCHEMES, CallClassifier, Cascade, LinearDiscriminant, Logistic, NaiveBayes, Voting
+from fuseloc.ensemble.schemes.softmax import Softmax
+from fuseloc.ensemble.schemes.wide_softmax import fit_masked
 from fuseloc.evaluation.statistics import mcnemar, paired_difference
 from fuseloc.selection import PredictorSelector
 from fuseloc.selection.cfs import associations
@@ -86,6 +88,17 @@ def test_fitting_the_folds_together_equals_fitting_each_alone(rows, strength, mi
     for (called, fitted), (called_alone, fitted_alone) in pairs:
         np.testing.assert_allclose(fitted, fitted_alone)
         assert np.isinf(strength) or (called == called_alone).all()  # unpenalised, an unseen call has no one answer
+
+
+@settings(max_examples=10)
+@given(st.integers(12, 150), st.sampled_from([0.01, 1.0, 100.0]), st.integers(0, 99))
+def test_conjugate_gradients_find_newtons_optimum(rows, ridge, seed):
+    rng = np.random.default_rng(seed)
+    features = np.vstack([np.ones(rows), rng.normal(size=(6, rows))])
+    members, masks = np.eye(3)[np.arange(rows) % 3].T, np.arange(7) < np.array([[2], [7]])
+    for weights, mask in zip(fit_masked(features, members, ridge, masks), masks, strict=True):
+        np.testing.assert_allclose(weights[:, mask], Softmax(features[mask], ridge).fit(members), atol=1e-3)
+        assert not weights[:, ~mask].any()
 
 
 def test_weights_let_one_good_predictor_outvote_two_poor_ones():

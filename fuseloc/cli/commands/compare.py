@@ -30,4 +30,5 @@ def compare(
         save_comparison(comparison, output, table)
     if not quiet:
         print(comparison.schemes.loc[:, :"coverage"].to_string(index=False, float_format="%.3f"))
-        print(f"\n{comparison.recommendation}\nReport: {output / 'report.html'}")
+        print(f"\n{comparison.recommendation}")
+        print(table_options.next_steps(comparison.fit.about["scheme"], table, output))

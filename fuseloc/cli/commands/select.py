@@ -43,5 +43,5 @@ def select(
         selection = fuseloc.select(table, truth, **own, cost=costs, jobs=jobs, progress=progress)
         save_selection(selection, output, table)
     if not quiet:
-        print(f"{selection.recommendation}\nFor fuseloc annotate: {selection.answer.option}")
-        print(f"Report: {output / 'report.html'}")
+        print(selection.recommendation)
+        print(table_options.next_steps(f"{selection.run['scheme']} on that set", table, output))

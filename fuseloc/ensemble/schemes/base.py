@@ -2,7 +2,7 @@
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,6 +26,7 @@ class CallClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         classes_: The locations, in the order of `predict_proba`'s columns.
     """
 
+    gives_probabilities = True  # False if `shares` only rank the classes
     _relative_effort = 1  # one fit's time, against a vote's
 
     @abstractmethod
@@ -50,6 +51,26 @@ class CallClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def predict(self, X: ArrayLike) -> NDArray:
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+    @property
+    def reads_scores(self) -> bool:
+        return False
+
+    def parameters(self) -> dict[str, Any]:
+        """What `learn` found, as JSON. The names are part of the saved format."""
+        return {name: np.asarray(value).tolist() for name, value in vars(self).items() if name.endswith("_")}
+
+    def restore(self, parameters: dict[str, Any]) -> None:
+        """The reverse of `parameters`."""
+        for name, value in parameters.items():
+            setattr(self, name, np.array(value))
+
+    def call_subsets(self, training: Calls, truth: Codes, test: Calls, subsets: Sequence[Subset]) -> Iterator[Codes]:
+        """The calls for `test` from a fit with each subset of the predictors. Neighbouring subsets should be alike."""
+        scheme = clone(self)
+        for subset in subsets:
+            scheme.learn(training.of(subset), truth)
+            yield scheme.shares(test.of(subset)).argmax(axis=1)
 
     def effort(self, calls: Calls) -> float:
         """Roughly the CPU seconds that one fold takes with these predictors. It bounds exhaustive search."""

@@ -15,6 +15,7 @@ class Cascade(CallClassifier):
     get no yes go to the commonest class among such proteins. `steps_` lists (class, predictor) by position.
     """
 
+    gives_probabilities = False
     _relative_effort = 3
 
     def learn(self, calls: Calls, truth: Codes) -> None:

@@ -1,5 +1,7 @@
 """The fused factors of `annotate`, on a table of calls."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,12 @@ from fuseloc.fgga.graph import TermGraph
 from fuseloc.selection.coding import NO_CALL, Calls, Codes
 
 _STARTING_WEIGHT = 1.0  # shared among the predictors, so that the fit starts from their mean log odds
+
+
+def _star(classes: int) -> TermGraph:
+    return TermGraph(
+        [COMPONENT_ROOT, *(f"class {code}" for code in range(classes))], [[], *([0] for _ in range(classes))]
+    )
 
 
 def _evidence(calls: Calls, predictor: int, terms: list[str]) -> Evidence:
@@ -44,8 +52,8 @@ class FactorGraph(CallClassifier):
         ]
 
     def learn(self, calls: Calls, truth: Codes) -> None:
-        terms = [f"class {code}" for code in range(calls.class_count)]
-        self.graph_ = graph = TermGraph([COMPONENT_ROOT, *terms], [[], *([0] for _ in terms)])
+        self.graph_ = graph = _star(calls.class_count)
+        terms = list(graph.nodes[1:])
         labels = np.column_stack([np.ones(len(truth)), np.eye(len(terms))[truth]]).astype(np.float32)
         observations = self._observations(calls)
         weight = _STARTING_WEIGHT / calls.predictor_count
@@ -56,6 +64,18 @@ class FactorGraph(CallClassifier):
     def shares(self, calls: Calls) -> Shares:
         probabilities = products(self.graph_, self.factors_.odds(self._observations(calls)))[:, 1:]
         return probabilities / probabilities.sum(axis=1, keepdims=True)
+
+    @property
+    def reads_scores(self) -> bool:
+        return True
+
+    def parameters(self) -> dict[str, Any]:
+        weights = {name: table.to_dict("split") for name, table in self.factors_.weights.items()}
+        return {"classes": len(self.graph_) - 1, "weights": weights}
+
+    def restore(self, parameters: dict[str, Any]) -> None:
+        self.graph_ = _star(parameters["classes"])
+        self.factors_ = Factors(self.graph_, {name: pd.DataFrame(**t) for name, t in parameters["weights"].items()})
 
     def effort(self, calls: Calls) -> float:
         return calls.predictor_count * (0.005 + 7e-7 * len(calls) * calls.class_count)

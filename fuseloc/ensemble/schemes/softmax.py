@@ -15,8 +15,8 @@ Array = NDArray[np.float64]
 _CONVERGED = 1e-10  # Newton's decrement, squared
 _ROUGHLY = 0.1
 _MOST_STEPS = 60
-_INTERCEPT_SHARE = 1e-5  # of the ridge: enough to keep the intercept of a class with no rows finite
-_FIRM_RIDGE = 0.01  # from here up, the penalty alone makes the optimum unique
+INTERCEPT_SHARE = 1e-5  # of the ridge: enough to keep the intercept of a class with no rows finite
+FIRM_RIDGE = 0.01  # from here up, the penalty alone makes the optimum unique
 
 
 def _normalise(logits: Array) -> Array:
@@ -37,7 +37,7 @@ class Softmax:
     def _shrinkage(self, weights: Array) -> Array:
         """The penalty's gradient."""
         gradient = self.ridge * (weights - weights.sum(axis=-2, keepdims=True) / (weights.shape[-2] + 1))
-        gradient[..., 0] *= _INTERCEPT_SHARE
+        gradient[..., 0] *= INTERCEPT_SHARE
         return gradient
 
     def logits(self, weights: Array) -> Array:
@@ -48,7 +48,7 @@ class Softmax:
         classes, width = len(shares), len(self.features)
         hessian, ridges = np.zeros((classes, width, classes, width)), np.diag(np.full(width, self.ridge))
         # The floor outweighs rounding, which could otherwise make the Hessian of copied predictors indefinite.
-        ridges[0, 0], floor = self.ridge * _INTERCEPT_SHARE, 1e-12 * sizes.sum() * np.eye(width)
+        ridges[0, 0], floor = self.ridge * INTERCEPT_SHARE, 1e-12 * sizes.sum() * np.eye(width)
         for first in range(classes):
             for second in range(first, classes):
                 same = first == second
@@ -97,7 +97,7 @@ class Softmax:
         The folds differ by a tenth of the rows, so they share a start and one Hessian, and take their steps together
         (Barzilai and Borwein's). Each ends at its own optimum, which does not depend on where it began.
         """
-        firm = self.ridge >= _FIRM_RIDGE
+        firm = self.ridge >= FIRM_RIDGE
         overall, factor = self._newton(counts.mean(axis=0), start, _ROUGHLY if firm else 1e-6)
         if not (firm or self._has_one_optimum(counts, overall)):
             return np.array([self.fit(fold) for fold in counts]), np.zeros_like(start)

@@ -23,9 +23,14 @@ class DecisionTree(CallClassifier):
 
     def learn(self, calls: Calls, truth: Codes) -> None:
         tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=self.min_samples_leaf, random_state=0)
-        self.tree_ = tree.fit(calls.indicators(), truth)
+        nodes = tree.fit(calls.indicators(), truth).tree_
+        # Plain arrays, which can be saved. Each node has a column of indicators, and a child for 0 and for 1.
+        self.questions_, self.children_ = nodes.feature, np.column_stack([nodes.children_left, nodes.children_right])
+        self.node_shares_ = np.zeros((nodes.node_count, calls.class_count))
+        self.node_shares_[:, tree.classes_] = nodes.value[:, 0]
 
     def shares(self, calls: Calls) -> Shares:
-        shares = np.zeros((len(calls), calls.class_count))
-        shares[:, self.tree_.classes_] = self.tree_.predict_proba(calls.indicators())
-        return shares
+        answers, node = calls.indicators().astype(np.int8), np.zeros(len(calls), dtype=np.intp)
+        while len(rows := np.flatnonzero(self.questions_[node] >= 0)):
+            node[rows] = self.children_[node[rows], answers[rows, self.questions_[node[rows]]]]
+        return self.node_shares_[node]

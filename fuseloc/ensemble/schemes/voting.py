@@ -18,6 +18,8 @@ class Voting(CallClassifier):
     ['b']
     """
 
+    gives_probabilities = False
+
     def __init__(self, weighted: bool = False) -> None:
         self.weighted = weighted
 

@@ -1,0 +1,80 @@
+"""`fuseloc apply`: the scheme that `compare` or `select` chose, on other proteins."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from fuseloc.connectors.registry import BUILT_IN
+from fuseloc.data.locations import COMPARTMENTS, SCHEMES
+from fuseloc.data.readers.call_table import CallTable, read_call_table
+from fuseloc.data.storage.files import FilePath
+from fuseloc.ensemble.collect import tabulate
+from fuseloc.ensemble.inputs import Sequences, load_inputs
+from fuseloc.ensemble.schemes.fitted import FittedScheme
+from fuseloc.ensemble.sources import Sources, Words
+from fuseloc.errors import FuselocError, some
+from fuseloc.evaluation.applying import apply_to_table
+from fuseloc.evaluation.labelled_calls import has_one_location, row_ids
+from fuseloc.evaluation.spellings import find_predictor, respelled, standard_name
+
+log = logging.getLogger(__name__)
+
+
+def _from_result_files(fit: FittedScheme, proteins: Sequences, sources: Sources) -> pd.DataFrame:
+    if not sources.locations:  # the locations that the first table was collected in
+        fitting = (name for name, scheme in SCHEMES.items() if set(fit.coding.labels) <= set(scheme.locations))
+        sources = replace(sources, locations=next(fitting, COMPARTMENTS.name))
+    inputs = load_inputs(proteins, sources)
+    given = [evidence.predictor for evidence in inputs.external]
+    if missing := [name for name in fit.coding.predictors if not find_predictor(name, given)]:
+        built_in = any(standard_name(name) in BUILT_IN for name in missing)
+        advice = (
+            "make a table with fuseloc collect, and apply it to that" if built_in else "add them with --predictions"
+        )
+        raise FuselocError(f"the scheme also needs the calls of {some(missing, 20)}; {advice}")
+    return tabulate(inputs.external, inputs)
+
+
+def _log_accuracy(fit: FittedScheme, table: CallTable, called: pd.Series) -> None:
+    if (column := table.column(fit.about["truth"])) and (known := has_one_location(table.labels(column))).any():
+        truth = respelled(table.labels(column)[known].to_frame(), fit.coding.classes.tolist())[column]
+        log.info(
+            "Accuracy %.3f on the %s rows with a location in %s. It is optimistic if the scheme was fitted on them; "
+            "its held-out accuracy was %.3f.",
+            *((called[known] == truth).mean(), f"{len(truth):,}", column, fit.about["accuracy"]),
+        )
+
+
+def apply(
+    scheme: FilePath | FittedScheme,
+    table: Sequences | pd.DataFrame,
+    *,
+    predictions: Any = None,
+    columns: Words = None,
+    class_map: FilePath | None = None,
+    locations: FilePath | None = None,
+    ids: Any = None,
+) -> pd.DataFrame:
+    """Calls each protein with the scheme that `compare` or `select` fitted.
+
+    Args:
+        scheme: The folder that either wrote, or the `fit` of its result.
+        table: A table with the same predictors' calls. With `predictions`, it is the proteins' sequences.
+        predictions: The predictors' result files, in place of a table.
+        columns, class_map, locations, ids: How to read those files, as for `collect`.
+
+    Returns:
+        `id`, `location` and `probability`, for every row of the table or every protein.
+    """
+    fit = scheme if isinstance(scheme, FittedScheme) else FittedScheme.read(scheme)
+    sources = Sources(predictions=predictions, columns=columns, class_map=class_map, locations=locations, ids=ids)
+    if not sources.predictions and (columns or class_map or locations or sources.ids):
+        raise FuselocError("--columns, --class-map, --locations and --ids describe result files; give --predictions")
+    source: Any = _from_result_files(fit, table, sources) if sources.predictions else table
+    calls = read_call_table(source, next(iter(fit.coding.predictors)))
+    called = apply_to_table(fit, calls)
+    _log_accuracy(fit, calls, called["location"])
+    called.insert(0, "id", row_ids(calls, source, fit.coding.labels))
+    return called.reset_index(drop=True)
