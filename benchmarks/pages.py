@@ -17,7 +17,7 @@ import requests
 import fuseloc
 from benchmarks.chromium import chromium
 from benchmarks.serving import finished, serving
-from fuseloc.report.annotate.overview import write_proteome_report
+from fuseloc.report.annotate.overview import ProteomeReport
 from fuseloc.report.annotate.reading import read_annotation
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "proteins.fasta"
@@ -33,7 +33,7 @@ def report(results: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         annotation, folder = read_annotation(results), Path(scratch)
         start = time.process_time()
-        write_proteome_report(annotation, folder)
+        ProteomeReport().add(annotation).write(folder)
         seconds, path = time.process_time() - start, folder / "report.html"
         print(f"{annotation.run['proteins']:,} proteins: {path.stat().st_size / 1e6:.1f} MB")
         print(f"written in {seconds:.2f} CPU-seconds")

@@ -19,6 +19,12 @@ def browser_fixture():
         yield started
 
 
+@pytest.fixture(name="opened")
+def opened_fixture(browser):
+    """Opens a folder's report, at a view such as `#proteins`."""
+    return lambda folder, view="": watched(browser, (folder / "report.html").as_uri() + view)
+
+
 @contextmanager
 def watched(browser, address, expected_errors=0):
     """The page at `address`. It may load nothing but what starts with that address."""
@@ -46,3 +52,20 @@ def downloaded(page, selector):
 def fits_a_phone(page):
     page.set_viewport_size(PHONE)
     return page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def go_to(page, view):
+    """Changes the address, and waits until the page has followed."""
+    page.evaluate(
+        """view => new Promise((shown) => {
+            addEventListener("hashchange", () => setTimeout(shown), { once: true });
+            location.hash = view;
+        })""",
+        view,
+    )
+
+
+def scale_of(page, selector):
+    """How much a figure has been shrunk."""
+    size = "figure => figure.getBoundingClientRect().width / (figure.naturalWidth ?? figure.getAttribute('width'))"
+    return page.locator(selector).first.evaluate(size)

@@ -40,6 +40,8 @@ class Annotation:
     signals: pd.DataFrame
     graph: dict[str, dict[str, Any]]
     run: dict[str, Any]
+    proteins: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["id", "length", "aliases"]))
+    blind_calls: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["id", "target"]))
 
     @classmethod
     def joined(cls, pieces: Iterable["Annotation"]) -> "Annotation":

@@ -1,173 +1,84 @@
-import csv
-import io
-from urllib.parse import quote
+"""The report as a whole, and the pages of the other commands."""
+
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
-from fuseloc.data.locations import COMPARTMENTS, LOWRES, Scheme
-from fuseloc.report.annotate import overview as proteome
 from fuseloc.report.annotate.explain import explain
-from fuseloc.report.annotate.overview import FIGURES, write_proteome_report
-from fuseloc.report.annotate.reading import read_annotation
+from fuseloc.report.annotate.overview import FIGURES, MOST_PROTEINS, ProteomeReport
+from fuseloc.report.annotate.reading import COLUMNS
 from fuseloc.report.page import Section, write_page
-from fuseloc.report.style import SHADES, new_figure
-from tests.browser import browser_fixture, downloaded, fits_a_phone, watched  # noqa: F401
-from tests.made_up_results import AWKWARD_IDS, IDS, write_results
+from fuseloc.report.style import new_figure
+from tests.browser import downloaded, fits_a_phone, go_to, scale_of
+from tests.made_up_results import AWKWARD_IDS, IDS
+
+_LIGHTNESS = """([selector, property]) => {
+  const [red, green, blue] = getComputedStyle(document.querySelector(selector))[property].match(/\\d+/g).map(Number);
+  return (red + green + blue) / 765;
+}"""
+_CUT_OFF = """() => [...document.querySelectorAll(".scroll, html")]
+  .filter((box) => box.scrollWidth > box.clientWidth + 1 || (box.id && box.scrollHeight > box.clientHeight + 1))
+  .map((box) => box.id || box.tagName)"""
 
 
-@pytest.fixture
-def opened(browser):
-    return lambda folder, view="": watched(browser, (folder / "report.html").as_uri() + view)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    written = write_results(tmp_path_factory.mktemp("report"))
-    write_proteome_report(read_annotation(written), written)
-    return written
-
-
-@pytest.fixture(scope="module")
-def locations(folder):
-    table = pd.read_csv(folder / "locations.tsv", sep="\t", dtype={"id": str}, keep_default_na=False, na_values=[""])
-    return table.assign(id=IDS, top=table[COMPARTMENTS.locations].max(axis=1), known=table["known"].fillna(""))
-
-
-def listed(page):
-    return page.locator("#table tbody th").all_text_contents()
-
-
-def show(page, protein):
-    page.evaluate("hash => location.hash = hash", f"#protein={quote(protein, safe='')}")
-    expect(page.locator("#name")).to_have_text(protein)
-
-
-def test_the_overview_has_the_runs_figures_and_the_ready_lists(opened, folder, locations):
-    confident = locations[locations["top"] >= 0.8]
-    new = confident[confident["known"] == ""]
-    disagreeing = confident[(confident["known"] != "") & (confident["known"] != confident["location"])]
-    assert len(new) and len(disagreeing)
-    with opened(folder) as page:
-        expect(page.locator("#count-new")).to_have_text(str(len(new)))
+def test_the_overview_has_the_runs_figures_its_baseline_and_each_files_line(opened, results):
+    with opened(results) as page:
         text = page.inner_text("main")
-        assert all(part in text for part in ("82.5%", "48 probabilities near 0.80, 76%", "<i>net.tsv", "=<b>mine</b>"))
+        for part in ("82.5%", "commonest location would give 31.2%", "48 probabilities near 0.80, 76%", "=<b>mine</b>"):
+            assert part in text
+        expect(page.locator("#matches li")).to_contain_text(["<i>net.tsv (network): 110 of 130 ids matched"])
         assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == len(FIGURES)
+        assert page.locator("#back").count() == 0
         assert fits_a_phone(page)
-        for label, wanted in (("nothing known", new), ("disagreements", disagreeing)):
-            page.click("nav >> text=Overview")
-            page.click(f".tiles >> text={label}")
-            expect(page.locator("#table tbody th")).to_have_text(wanted["id"].tolist())
+    assert "someone" not in (results / "report.html").read_text(encoding="utf-8")
+
+
+def test_it_has_a_dark_theme_and_prints_whole_on_white(opened, results):
+    def lightness(page):
+        return page.evaluate(_LIGHTNESS, [".card", "backgroundColor"]), page.evaluate(_LIGHTNESS, ["body", "color"])
+
+    with opened(results, "#proteins") as page:
+        expect(page.locator("#table tbody tr")).to_have_count(50)
+        page.emulate_media(color_scheme="dark")
+        paper, ink = lightness(page)
+        assert paper < 0.2 and ink > 0.8
+
+        page.set_viewport_size({"width": 718, "height": 1000})  # A4, within its margins
+        assert "rows" in page.evaluate(_CUT_OFF)
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        paper, ink = lightness(page)
+        assert paper == 1 and ink < 0.2
+        expect(page.locator("#table tbody tr")).to_have_count(len(IDS))
+        assert page.evaluate(_CUT_OFF) == []
+        go_to(page, "#protein=p20")
+        expect(page.locator("#terms")).to_be_visible()
+        assert page.evaluate(_CUT_OFF) == []
+
+
+def test_a_report_of_pieces_is_that_of_the_whole_and_can_link_back(opened, made_up_annotation, results, tmp_path):
+    report, whole = ProteomeReport(), made_up_annotation
+    for ids in (IDS[:7], IDS[7:-1], IDS[-1:]):  # the last piece has no call
+        tables = {name: getattr(whole, name) for name in COLUMNS}
+        report.add(replace(whole, **{name: table[table["id"].isin(ids)] for name, table in tables.items()}))
+    report.write(tmp_path, back="../form?a=1&b=2")
+    with opened(tmp_path, "#proteins") as page:
+        expect(page.locator("#count")).to_contain_text(f"of {len(IDS)}")
+        expect(page.locator("#back")).to_have_attribute("href", "../form?a=1&b=2")
         assert fits_a_phone(page)
-    assert "someone" not in (folder / "report.html").read_text(encoding="utf-8")
+        for protein in ("NA", "p50"):
+            go_to(page, f"#protein={protein}")
+            assert downloaded(page, "#save-subgraph") == explain(protein, results).subgraph
 
 
-def test_the_table_searches_filters_sorts_and_pages(opened, folder, locations):
-    with opened(folder, "#proteins") as page:
-        expect(page.locator("#count")).to_have_text(f"1\u201350 of {len(IDS)}")
-        assert listed(page) == IDS[:50]
-        page.click("#next")
-        assert listed(page) == IDS[50:100]
-        for typed, wanted in (("p53_h", IDS[:1]), ("p7, p04637 yal001c", [*IDS[:2], "p7"]), ("nowhere", [])):
-            page.fill("#search", typed)
-            assert listed(page) == wanted
-        page.fill("#search", "")
-
-        page.select_option("#place", label="Peroxisome")
-        assert listed(page) == locations["id"][locations["locations"].str.contains("Peroxisome", na=False)].tolist()
-        page.select_option("#place", label="nucleolus")
-        terms = pd.read_csv(folder / "go_terms.tsv", sep="\t")
-        assert len(listed(page)) == ((terms["name"] == "nucleolus") & terms["called"]).sum() > 0
-        page.select_option("#place", label="Anywhere")
-
-        page.click("#table thead >> text=Nucleus")
-        assert listed(page)[:10] == locations.nlargest(10, "Nucleus")["id"].tolist()
-        page.click("#table thead >> text=Nucleus")
-        assert listed(page)[0] == "empty"
-
-
-def test_the_export_is_the_table_with_no_formula(opened, folder):
-    with opened(folder, "#proteins") as page:
-        expect(page.locator("#count")).not_to_be_empty()
-        exported = downloaded(page, "#export")
-        page.fill("#search", "hyperlink")
-        assert [row[0] for row in csv.reader(io.StringIO(downloaded(page, "#export")))] == ["id", '\'=HYPERLINK("x")']
-    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(exported)), pd.read_csv(folder / "locations.tsv", sep="\t"))
-
-
-def test_a_protein_shows_what_explain_gives(opened, folder):
-    with opened(folder) as page:
-        for protein in IDS[:3]:
-            explanation = explain(protein, folder)
-            show(page, protein)
-            assert downloaded(page, "#save-subgraph") == explanation.subgraph
-            assert page.locator("#subgraph g[transform]").count() == explanation.subgraph.count("<title>")
-            top, probability = explanation.locations.iloc[0, :2]
-            part = page.locator(f'#cell [data-part="{top}"]')
-            assert part.get_attribute("fill") == SHADES[int(100 * probability + 0.5)][0]
-            cells = page.locator("#why tbody tr").first.locator("th, td").all_text_contents()
-            shifts = [float(cell.replace("\u2212", "-").replace("\u2013", "nan")) for cell in cells[2:]]
-            assert cells[0] == top
-            assert shifts == pytest.approx(explanation.reasons.loc[top].tolist(), abs=0.051, nan_ok=True)
-            assert page.locator("#support a").all_text_contents() == explanation.support["other"].tolist()
-        assert top in ElementTree.tostring(ElementTree.fromstring(downloaded(page, "#save-cell")), "unicode")
-        assert fits_a_phone(page)
-
-        show(page, IDS[0])
-        expect(page.locator("#signals")).to_have_text("signal peptide: residues 1\u201322")
-        expect(page.locator("#facts >> text=UniProt")).to_have_attribute(
-            "href", "https://www.uniprot.org/uniprotkb/P04637/entry"
-        )
-        show(page, "YAL001C")
-        expect(page.locator("#facts a")).to_have_attribute("href", "https://www.yeastgenome.org/locus/YAL001C")
-        for protein, fact in (("empty", "no sequence"), ("absent", "no such protein")):
-            show(page, protein)
-            expect(page.locator("#facts")).to_contain_text(fact)
-            expect(page.locator("#details")).to_be_hidden()
-
-
-def test_awkward_ids_stay_text_and_the_keyboard_reaches_them(opened, folder):
-    with opened(folder, "#proteins") as page:
-        expect(page.locator("#count")).not_to_be_empty()
-        page.focus("#table tbody a >> nth=1")
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
-        expect(page.locator("#name")).to_have_text(AWKWARD_IDS[0])
-        expect(page.locator("#name")).to_be_focused()
-        for protein in AWKWARD_IDS:
-            show(page, protein)
-            expect(page.locator("#facts")).to_contain_text("Called in")
-        assert page.locator("main img[onerror], #why b, #facts a").count() == 0
-
-
-@pytest.mark.parametrize(
-    ("scheme", "labels"),
-    [
-        (LOWRES, {"Golgi apparatus": "Secretory", "Cytoplasm": "Cytosol", "Peroxisome": "Others"}),
-        (Scheme("custom", {"mito": "GO:0005739", "=bud": "GO:0005933"}), {"Mitochondrion": "mito", "Nucleus": ""}),
-    ],
-)
-def test_one_protein_in_another_scheme_with_empty_tables(opened, tmp_path, scheme, labels):
-    write_results(tmp_path, ["only"], scheme, validated=False)
-    for name in ("reasons.tsv", "support.tsv", "signals.tsv"):
-        (tmp_path / name).write_text((tmp_path / name).read_text().splitlines()[0] + "\n")
-    write_proteome_report(read_annotation(tmp_path), tmp_path)
-    assert not (tmp_path / "calibration.svg").exists()
-    assert "does not give reasons" in str(explain("only", tmp_path))
-    with opened(tmp_path) as page:
-        expect(page.locator("#why")).to_contain_text("does not give reasons")
-        for part, label in labels.items():
-            assert page.text_content(f'#cell [data-part="{part}"] text').partition(" ")[0] == label
-
-
-def test_a_large_run_gets_a_summary_from_run_json_alone(opened, folder, tmp_path):
-    annotation = read_annotation(folder, tables=[])
-    annotation.run.update(proteins=proteome.MOST_PROTEINS + 1, failures={"cello": "<b>timed out"})
-    write_proteome_report(annotation, tmp_path)
+def test_a_large_run_gets_a_summary_and_keeps_no_protein(opened, made_up_annotation, tmp_path):
+    run = made_up_annotation.run | {"proteins": MOST_PROTEINS + 1, "failures": {"cello": "<b>timed out"}}
+    ProteomeReport().add(made_up_annotation).add(replace(made_up_annotation, run=run)).write(tmp_path)
     with opened(tmp_path) as page:
         assert all(part in page.inner_text("main") for part in ("50,001 proteins", "this summary", "<b>timed out"))
+        assert page.locator("#data").count() == 0
 
 
 def test_a_page_of_figures_and_tables(opened, tmp_path):
@@ -188,3 +99,4 @@ def test_a_page_of_figures_and_tables(opened, tmp_path):
         assert page.locator("tbody tr >> nth=0 >> td").all_text_contents()[:3] == [AWKWARD_IDS[0], "0.857", "1,200"]
         assert page.evaluate("document.images[0].naturalWidth") > 0
         assert fits_a_phone(page)
+        assert scale_of(page, "figure img") > 0.74  # it scrolls, and its 9-point labels stay legible

@@ -81,7 +81,7 @@ def test_uploads_with_awkward_ids_and_a_mistake(browser, address, scratch):
         page.click("text=Open the report")
         assert all(name in page.inner_text("#matches") for name in ("pairs.tsv", "known.csv", "calls.tsv"))
         page.click("nav >> text=Proteins")
-        expect(page.locator("#table tbody th")).to_have_text(ids)
+        expect(page.locator("#table tbody a")).to_have_text(ids)
 
 
 def test_twenty_at_once_get_what_annotate_gives(address):

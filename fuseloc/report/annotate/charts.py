@@ -1,12 +1,10 @@
-"""The figures of `annotate`, from templates: importing Matplotlib would take longer than a small run."""
+"""The figures of `annotate`. They come from templates, since importing Matplotlib takes longer than a small run."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from fuseloc.report.rendering import render
-
-_LONGEST_LABEL = 30
 
 
 def _ticks(largest: float, least_step: float) -> list[float]:
@@ -22,15 +20,15 @@ def _ticks(largest: float, least_step: float) -> list[float]:
 
 
 def bar_chart(values: Mapping[str, float], axis: str, decimals: int) -> str:
-    """Horizontal bars, the longest first."""
-    bars = [
-        (name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…", value, f"{value:,.{decimals}f}")
-        for name, value in sorted(values.items(), key=lambda item: -item[1])
-    ]
+    """SVG with a horizontal bar for each of the named `values`, the longest first, above the title `axis`."""
+    bars = [(name, value, f"{value:,.{decimals}f}") for name, value in sorted(values.items(), key=lambda bar: -bar[1])]
     ticks = _ticks(max(values.values()), 10**-decimals)
     left = 16 + 7 * max(len(name) for name, _, _ in bars)
-    return render("bars.svg", bars=bars, axis=axis, ticks=[(tick, f"{tick:,.7g}") for tick in ticks], left=left)
+    return render(
+        "drawings/bars.svg", bars=bars, axis=axis, ticks=[(tick, f"{tick:,.7g}") for tick in ticks], left=left
+    )
 
 
 def calibration_chart(bins: list[dict[str, Any]]) -> str:
-    return render("calibration.svg", bins=bins)
+    """The observed share against the predicted probability, for the bins of run.json's `validation`."""
+    return render("drawings/calibration.svg", bins=bins)

@@ -10,25 +10,34 @@ from fuseloc.data.storage.files import FilePath
 from fuseloc.data.storage.outputs import output_folder
 from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate.gaf import gaf_header, gaf_rows
-from fuseloc.report.annotate.overview import FIGURES, MOST_PROTEINS, write_proteome_report
+from fuseloc.report.annotate.overview import FIGURES, ProteomeReport
 
 _TABLES = ("locations", "go_terms", "boundary_terms", "reasons", "support", "signals")
 FILES = (*(f"{name}.tsv" for name in _TABLES), "annotations.gaf", "graph.json", "run.json", "report.html", *FIGURES)
 
 
-def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FilePath) -> dict[str, Any]:
-    """Writes an annotation, or its pieces as they come, and gives the content of run.json."""
-    day, kept = datetime.date.today(), list[Annotation]()
+def save_annotation(annotation: Annotation | Iterable[Annotation], folder: FilePath, back: str = "") -> dict[str, Any]:
+    """Writes the files of `fuseloc annotate`.
+
+    Args:
+        annotation: The result of `annotate`, or the pieces of `annotate_in_pieces`, which are written as they come.
+        folder: Where to write.
+        back: For a report that is served, the address of the form. The report links to it.
+
+    Returns:
+        The content of run.json.
+    """
+    day, report = datetime.date.today(), ProteomeReport()
     with output_folder(folder, FILES, command="annotate") as staging:
         with (staging / "annotations.gaf").open("w", encoding="utf-8", newline="\n") as gaf:
             for number, piece in enumerate([annotation] if isinstance(annotation, Annotation) else annotation):
                 for name in _TABLES:
                     write_table(getattr(piece, name), staging / f"{name}.tsv", append=number > 0)
                 gaf.write(gaf_header(piece, day) * (number == 0) + gaf_rows(piece, day))
-                kept = [*kept, piece] if piece.run["proteins"] <= MOST_PROTEINS else [piece]
+                report.add(piece)
         (staging / "graph.json").write_text(json.dumps(piece.graph), encoding="utf-8")
         (staging / "run.json").write_text(json.dumps(piece.run, indent=2) + "\n", encoding="utf-8")
-        write_proteome_report(Annotation.joined(kept), staging)
+        report.write(staging, back)
     return piece.run
 
 

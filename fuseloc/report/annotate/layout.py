@@ -13,8 +13,7 @@ from scipy.sparse import csr_array
 
 from fuseloc.fgga.graph import TermGraph
 
-BOX_WIDTH = 126
-_BOX_ROOM, _WAYPOINT_ROOM = BOX_WIDTH + 10, 14
+_GAP = 12  # between the nodes of a row
 _PROTEIN_STRIDE = 1 << 24  # wider than any drawing, so that one sort or running maximum serves all proteins
 
 
@@ -62,14 +61,23 @@ def _links(graph: TermGraph, proteins: NDArray, nodes: NDArray) -> csr_array:
     return csr_array((links.data, order[np.searchsorted(keys[order], wanted)], links.indptr), (len(keys), len(keys)))
 
 
-def lay_out(graph: TermGraph, proteins: NDArray, terms: NDArray) -> pd.DataFrame:
-    """`protein`, `node` and the centre `x` of each protein's given terms and all above them, by protein."""
+def lay_out(graph: TermGraph, widths: NDArray, proteins: NDArray, terms: NDArray) -> pd.DataFrame:
+    """Places each protein's terms, and all above them.
+
+    Args:
+        graph: A graph from `layered`.
+        widths: The width of each of its nodes, an even number.
+        proteins, terms: Pairs of a protein's number and a node's.
+
+    Returns:
+        `protein`, `node` and the node's centre `x`, sorted by protein and then by depth.
+    """
     shape = (int(proteins.max(initial=0)) + 1, len(graph))
     drawn = csr_array((np.ones(len(terms), dtype=bool), (proteins, terms)), shape) @ csr_array(graph.lineage)
     drawn.sort_indices()
     by_depth = np.argsort(graph.depths.astype(np.int16)[drawn.indices], kind="stable")
     proteins, nodes = np.repeat(np.arange(shape[0]), np.diff(drawn.indptr))[by_depth], drawn.indices[by_depth]
-    room = np.array([_WAYPOINT_ROOM if is_waypoint(node) else _BOX_ROOM for node in graph.nodes])[nodes]
+    room = widths[nodes] + _GAP
     rows = [slice(*ends) for ends in pairwise(np.cumsum([0, *np.bincount(graph.depths[nodes])]))]
 
     # Each node moves to the mean place of its parents, then of its children, and so on.
@@ -82,6 +90,6 @@ def lay_out(graph: TermGraph, proteins: NDArray, terms: NDArray) -> pd.DataFrame
         x[row] = _spread(np.where(count, (linked @ x) // np.maximum(count, 1), x[row]), room[row], proteins[row])
 
     left = np.full(shape[0], _PROTEIN_STRIDE)
-    np.minimum.at(left, proteins, x - _BOX_ROOM // 2)
+    np.minimum.at(left, proteins, x - room // 2)
     placed = pd.DataFrame({"protein": proteins, "node": nodes, "x": x - left[proteins]})
     return placed.sort_values("protein", kind="stable", ignore_index=True)

@@ -1,95 +1,83 @@
-"""Packs a proteome's results into the few megabytes that the report carries."""
+"""Packs results into the few megabytes that the report carries. unpack.js reads them."""
 
 import base64
+import json
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from fuseloc.data.location_names import place_named
-from fuseloc.data.locations import COMPARTMENTS, SCHEMES
-from fuseloc.data.ontology import members
-from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.ensemble.result import Annotation
+from fuseloc.report.annotate.reading import with_all_columns
 from fuseloc.report.annotate.subgraph import Subgraphs
-from fuseloc.report.style import SHADES
 
-_MISSING = -32768
-
-
-def _array(values: ArrayLike, kind: str) -> dict[str, str]:
-    """The values, compressed, for a JavaScript typed array of that kind, such as Uint16."""
-    raw = np.asarray(values).astype(np.dtype(kind.lower()).newbyteorder("<")).tobytes()
-    return {"kind": kind, "packed": base64.b64encode(zlib.compress(raw, 1)).decode()}
+_DECIMALS = {"probability": 4, "blind_probability": 4, "weight": 3, "identity": 3}
+_PROTEIN_TEXTS = "id gene description location locations known note basis blind_location membrane"
 
 
-def _decimals(values: pd.DataFrame, scale: int) -> dict[str, str]:
-    """Row after row, as whole numbers of 1/scale."""
-    scaled = (values.to_numpy(dtype=float) * scale).round().clip(_MISSING + 1, -_MISSING - 1)
-    return _array(np.nan_to_num(scaled, nan=_MISSING), "Int16")
+def _compressed(content: bytes | bytearray) -> str:
+    return base64.b64encode(zlib.compress(content, 1)).decode()
 
 
-def _texts(column: pd.Series) -> dict[str, Any]:
-    codes, labels = pd.factorize(column.mask(column == ""))
-    return {"labels": [*labels, ""], "codes": _array(codes % (len(labels) + 1), "Int32")}
+def packed_json(value: Any) -> str:
+    """Any plain value, as compressed text."""
+    return _compressed(json.dumps(value, separators=(",", ":")).encode())
 
 
-def _cell_parts(locations: list[str]) -> dict[str, int]:
-    """For each compartment in the drawing of the cell, the location that shades it."""
-    scheme = next((scheme for scheme in SCHEMES.values() if scheme.locations == locations), None)
-    places = [scheme.places[name] if scheme else place_named(name, load_ontology()) or "" for name in locations]
-    return {
-        part: column
-        for column, place in sorted(enumerate(places), key=lambda item: -len(members(item[1])))  # the narrowest wins
-        for part, node in COMPARTMENTS.places.items()
-        if node in members(place)
+class _Columns:
+    """Columns as whole numbers, one after another. Each method adds one, and says how to read it back."""
+
+    def __init__(self, ids: pd.Series) -> None:
+        self.content, self._ids = bytearray(), pd.Index(ids)
+
+    def _integers(self, values: NDArray) -> dict[str, Any]:
+        bits = next(bits for bits in (8, 16, 32) if np.abs(values).max(initial=0) < 2 ** (bits - 1))
+        self.content += bytes(-len(self.content) % 4)  # JavaScript's typed arrays must be aligned
+        start = len(self.content)
+        self.content += values.astype(f"<i{bits // 8}").tobytes()
+        return {"bits": bits, "start": start, "length": len(values)}
+
+    def numbers(self, column: pd.Series, decimals: int = 0) -> dict[str, Any]:
+        scaled = np.floor(column.to_numpy(dtype=float) * 10**decimals + 0.5).clip(-1e9, 1e9)
+        missing = int(np.nanmin(scaled, initial=0)) - 1
+        return self._integers(np.nan_to_num(scaled, nan=missing)) | {"scale": 10**decimals, "missing": missing}
+
+    def texts(self, column: pd.Series) -> dict[str, Any]:
+        codes, labels = pd.factorize(column)
+        return self._integers(codes + 1) | {"labels": ["", *labels.tolist()]}
+
+    def table(self, rows: pd.DataFrame, texts: str, numbers: str = "", wide: Sequence[str] = ()) -> dict[str, Any]:
+        """The rows of protein `p` run from `starts[p]` to `starts[p + 1]`. The `wide` columns are read as one list."""
+        owners = rows["protein"].to_numpy() if "id" not in rows else self._ids.get_indexer(rows["id"])
+        order = np.argsort(owners, kind="stable")
+        rows, starts = rows.iloc[order], np.searchsorted(owners[order], np.arange(len(self._ids) + 1))
+        columns: dict[str, Any] = {name: self.texts(rows[name]) for name in texts.split()}
+        columns |= {name: self.numbers(rows[name], _DECIMALS.get(name, 0)) for name in numbers.split()}
+        if wide:
+            columns["values"] = [self.numbers(rows[name], 2 if "target" in rows else 4) for name in wide]
+        return {"starts": self._integers(starts), "columns": columns}
+
+
+def pack(piece: Annotation, subgraphs: Subgraphs) -> dict[str, str]:
+    """The tables of some proteins, compressed, so that a run need not keep the tables themselves."""
+    locations, support, signals = (
+        with_all_columns(getattr(piece, name), name) for name in ("locations", "support", "signals")
+    )
+    columns, terms = _Columns(locations["id"]), piece.go_terms[["id", "go_id", "probability"]]
+    called = piece.go_terms["called"].to_numpy(dtype=bool)
+    others = terms[~called].assign(percent=100 * terms["probability"][~called])
+    tables = {
+        "locations": columns.table(locations, _PROTEIN_TEXTS, "blind_probability", piece.run["locations"]),
+        "proteins": columns.table(piece.proteins, "aliases", "length"),
+        "calledTerms": columns.table(terms[called], "go_id", "probability"),
+        "otherTerms": columns.table(others, "go_id", "percent"),
+        "blindCalls": columns.table(piece.blind_calls, "target"),
+        "placed": columns.table(subgraphs.placed, "node", "x"),
+        "reasons": columns.table(piece.reasons, "target", wide=piece.reasons.columns[2:].tolist()),
+        "support": columns.table(support, "source other gene species locations", "weight identity"),
+        "signals": columns.table(signals, "signal", "start end probability"),
     }
-
-
-def pack(annotation: Annotation) -> dict[str, Any]:
-    """What report.js reads. In a table, the rows of protein `p` run from `starts[p]` to `starts[p + 1]`."""
-    proteins, locations, subgraphs = annotation.locations, annotation.run["locations"], Subgraphs.of(annotation)
-    terms, placed = subgraphs.terms, subgraphs.placed
-    reasons, support, signals = annotation.reasons, annotation.support, annotation.signals
-    shifts = reasons.drop(columns=["id", "target"])
-
-    def table(rows: pd.DataFrame, **columns: Any) -> dict[str, Any]:
-        owners = rows["protein"] if "protein" in rows else pd.Index(proteins["id"]).get_indexer(rows["id"])
-        return {"starts": _array(np.searchsorted(owners, np.arange(len(proteins) + 1)), "Int32"), **columns}
-
-    return {
-        "ids": proteins["id"].tolist(),
-        "locations": locations,
-        "sources": shifts.columns.tolist(),
-        "parts": _cell_parts(locations),
-        "shades": SHADES,
-        "missing": _MISSING,
-        "drawing": subgraphs.drawing,
-        "go": [[node, annotation.graph.get(node, {}).get("name")] for node in subgraphs.graph.nodes],
-        "proteins": {
-            "probabilities": _decimals(proteins[locations], 10_000),
-            **{name: _texts(proteins[name]) for name in ("location", "locations", "known", "note")},
-        },
-        "terms": table(
-            terms,
-            node=_array(terms["node"], "Uint16"),
-            percent=_array(terms["percent"], "Uint8"),
-            called=_array(terms["called"], "Uint8"),
-        ),
-        "placed": table(placed, node=_array(placed["node"], "Uint16"), x=_array(placed["x"], "Uint16")),
-        "reasons": table(reasons, target=_texts(reasons["target"]), shifts=_decimals(shifts, 100)),
-        "support": table(
-            support,
-            source=_texts(support["source"]),
-            other=_texts(support["other"]),
-            weight=_array(support["weight"], "Float32"),
-        ),
-        "signals": table(
-            signals,
-            signal=_texts(signals["signal"]),
-            start=_array(signals["start"], "Int32"),
-            end=_array(signals["end"], "Int32"),
-        ),
-    }
+    return {"tables": packed_json(tables), "content": _compressed(columns.content)}

@@ -2,99 +2,105 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, lru_cache
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from markupsafe import escape
 
 from fuseloc.ensemble.result import Annotation
-from fuseloc.fgga.graph import TermGraph
-from fuseloc.report.annotate.layout import BOX_WIDTH, is_waypoint, lay_out, layered
-from fuseloc.report.rendering import render
-from fuseloc.report.style import INK, SHADES
+from fuseloc.report.annotate.layout import is_waypoint, lay_out, layered
+from fuseloc.report.rendering import blanks_of, svg_text
+from fuseloc.report.style import SHADES
 
 LEAST_DRAWN = 0.1
 MOST_DRAWN = 24  # besides called terms, which are always drawn
-_TOP, _BOX_HEIGHT, _ROW_HEIGHT, _LEGEND_WIDTH = 40, 56, 94, 330
-
-_OUTLINES = ('stroke="#8a939c" stroke-dasharray="3 2"', f'stroke="{INK}" stroke-width="2"')  # not called, called
+_LINES, _LEAST_LETTERS, _LETTER_WIDTH = 3, 19, 7  # of a term's name in its box
 
 
-def _text(words: str) -> str:
-    return str(escape(words)).replace("{", "&#123;").replace("}", "&#125;")
+class Node(NamedTuple):
+    """A term or a waypoint, as it is in every protein's drawing."""
+
+    depth: int
+    parents: list[str]
+    width: int
+    label: str  # SVG; empty for a waypoint
 
 
-def _box(go_id: str, name: str, top: int) -> str:
-    lines = textwrap.wrap(name, 20, max_lines=3, placeholder="…")
-    label = "".join(
-        f'<text y="{31 - 6 * len(lines) + 12 * row}">{_text(line)}</text>' for row, line in enumerate(lines)
-    )
-    return (
-        f'<g transform="translate({{x}} {top})" fill="{{ink}}"><title>{_text(name)}</title>'
-        f'<rect x="{-BOX_WIDTH // 2}" width="{BOX_WIDTH}" height="{_BOX_HEIGHT}" rx="6" fill="{{fill}}" {{outline}}/>'
-        f'{label}<text x="-16" y="51" font-size="9.5">{_text(go_id)}</text>'
-        f'<text x="39" y="51" font-weight="bold">{{probability}}</text></g>\n'
-    )
+@cache
+def drawing() -> dict[str, Any]:
+    """The parts of the SVG, and its sizes."""
+    return blanks_of("drawings/subgraph.svg") | {"top": 62, "box_height": 58, "row_height": 92, "narrowest": 440}
 
 
-def _link(top: int, through: bool) -> str:
-    """A curve from the bottom of a parent's box to the top of a node's. At a waypoint it runs on through the row."""
-    start = top - _ROW_HEIGHT + _BOX_HEIGHT
-    bend = (start + top) // 2
-    return f'<path d="M{{above}} {start}C{{above}} {bend} {{x}} {bend} {{x}} {top}v{_BOX_HEIGHT * through}"/>'
+@lru_cache(maxsize=4096)
+def _label(go_id: str, name: str) -> tuple[int, str]:
+    """The width and the text of a term's box. A long name widens the box, and is never cut."""
+    wrapped = (textwrap.wrap(name, letters, break_long_words=False) for letters in count(_LEAST_LETTERS, 2))
+    lines = next(lines for lines in wrapped if len(lines) <= _LINES)
+    rows = (f'<text y="{31 - 6 * len(lines) + 13 * row}">{svg_text(line)}</text>' for row, line in enumerate(lines))
+    width = _LETTER_WIDTH * max(_LEAST_LETTERS, *map(len, lines)) + 4
+    return width + width % 2, "".join(rows) + drawing()["go_id"].format(go_id=svg_text(go_id))
+
+
+def _percent(probabilities: pd.Series) -> pd.Series:
+    """Halves round up, as they do in JavaScript."""
+    return np.floor(100 * probabilities + 0.5).astype(int)
+
+
+def _with_ancestors(terms: list[str], graph: dict[str, dict[str, Any]]) -> dict[str, list[str]]:
+    """Each one's parents. A run uses a small part of the graph, and the rest would only cost time."""
+    parents: dict[str, list[str]] = {}
+    while terms:
+        if (term := terms.pop()) not in parents:
+            parents[term] = graph[term]["parents"]
+            terms += parents[term]
+    return parents
 
 
 @dataclass(frozen=True)
 class Subgraphs:
-    graph: TermGraph
-    terms: pd.DataFrame  # protein, node, percent, called: every term in the results
-    placed: pd.DataFrame  # protein, node, x: those that are drawn, and waypoints
-    drawing: dict[str, Any]
+    """The layouts of an annotation's proteins."""
+
+    nodes: dict[str, Node]
+    placed: pd.DataFrame  # protein (a row of `locations`), node, x
 
     @classmethod
     def of(cls, annotation: Annotation) -> "Subgraphs":
-        named, table = annotation.graph, annotation.go_terms
-        graph = layered({node: term["parents"] for node, term in named.items()})
-        terms = pd.DataFrame(
-            {
-                "protein": pd.Index(annotation.locations["id"]).get_indexer(table["id"]),
-                "node": pd.Index(graph.nodes).get_indexer(table["go_id"]),
-                "percent": (100 * table["probability"]).round().astype(np.uint8),
-                "called": table["called"],
-            }
-        )
-        likely = terms[terms["called"] | (terms["percent"] >= 100 * LEAST_DRAWN)]
-        rank = likely.groupby("protein")["percent"].rank(method="max", ascending=False)
-        chosen = likely[likely["called"] | (rank <= MOST_DRAWN)]
-        placed = lay_out(graph, chosen["protein"].to_numpy(), chosen["node"].to_numpy())
+        """Lays out each protein's called terms and its likeliest others."""
+        terms = annotation.go_terms
+        terms = terms[terms["called"] | (terms["probability"] >= LEAST_DRAWN)]
+        proteins = pd.Index(annotation.locations["id"]).get_indexer(terms["id"])
+        rank = _percent(terms["probability"]).groupby(proteins).rank(method="max", ascending=False)
+        chosen = (terms["called"] | (rank <= MOST_DRAWN)).to_numpy(dtype=bool)
+        codes, go_ids = pd.factorize(terms["go_id"][chosen])
 
-        nodes = {}
-        for node in placed["node"].unique().tolist():
-            name, top = graph.nodes[node], _TOP + _ROW_HEIGHT * int(graph.depths[node])
-            nodes[node] = {
-                "box": "" if is_waypoint(name) else _box(name, named[name]["name"], top),
-                "link": _link(top, through=is_waypoint(name)),
-                "parents": graph.parents[node],
-                "foot": top + _BOX_HEIGHT + 6,
-            }
-        frame = render("subgraph.svg", shades=SHADES)
-        sizes = {"margin": BOX_WIDTH // 2 + 5, "narrowest": _LEGEND_WIDTH}
-        return cls(graph, terms, placed, {"frame": frame, "outlines": _OUTLINES, "nodes": nodes, **sizes})
+        graph, nodes = layered(_with_ancestors(go_ids.tolist(), annotation.graph)), {}
+        for (name, parents), depth in zip(graph.named_parents.items(), graph.depths.tolist(), strict=True):
+            width, label = (0, "") if is_waypoint(name) else _label(name, annotation.graph[name]["name"])
+            nodes[name] = Node(depth, parents, width, label)
+        widths = np.array([node.width for node in nodes.values()], dtype=np.int64)
+        placed = lay_out(graph, widths, proteins[chosen], np.array(graph.columns_among(go_ids), dtype=np.int64)[codes])
+        return cls(nodes, placed.assign(node=pd.Categorical.from_codes(placed["node"], graph.nodes)))
 
-    def svg(self, protein: int) -> str:
-        places = self.placed[self.placed["protein"] == protein].set_index("node")["x"].to_dict()
-        terms = {term.node: term for term in self.terms[self.terms["protein"] == protein].itertuples()}
-        nodes, links, boxes = self.drawing["nodes"], [], []
-        for node, x in places.items():
-            links += [nodes[node]["link"].format(x=x, above=places[parent]) for parent in nodes[node]["parents"]]
-            percent, called = (terms[node].percent, terms[node].called) if node in terms else (0, False)
-            fill, ink = SHADES[percent]
-            blanks = {"fill": fill, "ink": ink, "outline": _OUTLINES[called], "probability": f"{percent / 100:.2f}"}
-            boxes.append(nodes[node]["box"].format(x=x, **blanks))
-        return self.drawing["frame"].format(
-            width=max([_LEGEND_WIDTH, *(x + self.drawing["margin"] for x in places.values())]),
-            height=max((nodes[node]["foot"] for node in places), default=_TOP),
-            links="".join(links),
-            boxes="".join(boxes),
-        )
+
+def subgraph_svg(protein: Annotation, title: str) -> str:
+    """The subgraph of an annotation of one protein. `subgraphSvg` in figures.js gives the same text."""
+    subgraphs, parts, terms = Subgraphs.of(protein), drawing(), protein.go_terms
+    places = dict(zip(subgraphs.placed["node"], subgraphs.placed["x"].tolist(), strict=True))
+    calls = dict(zip(terms["go_id"], zip(_percent(terms["probability"]), terms["called"], strict=True), strict=True))
+    links, boxes, width, height = "", "", max(parts["narrowest"], 10 * len(title)), parts["top"]
+    for name, x in places.items():
+        node, (percent, called) = subgraphs.nodes[name], calls.get(name, (0, False))
+        top, half = parts["top"] + parts["row_height"] * node.depth, node.width // 2
+        start, through = top - parts["row_height"] + parts["box_height"], 0 if node.label else parts["box_height"]
+        for parent in node.parents:
+            bend = (start + top) // 2
+            links += parts["link"].format(above=places[parent], start=start, bend=bend, x=x, top=top, through=through)
+        if node.label:
+            (fill, ink), outline = SHADES[percent], parts["called" if called else "not_called"]
+            look = {"fill": fill, "ink": ink, "outline": outline, "probability": f"{percent / 100:.2f}"}
+            boxes += parts["box"].format(x=x, top=top, half=half, **look, **node._asdict())
+        width, height = max(width, x + half + 6), max(height, top + parts["box_height"] + 6)
+    return parts["frame"].format(title=svg_text(title), width=width, height=height, links=links, boxes=boxes)
