@@ -1,7 +1,6 @@
 """`fuseloc collect`: every predictor's calls and scores in one table, for `compare` and `select`."""
 
 import logging
-import time
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -18,7 +17,7 @@ from fuseloc.data.locations import Scheme
 from fuseloc.data.readers.fasta import as_proteins
 from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.files import FilePath
-from fuseloc.ensemble.collect import builtin_evidence, tabulate
+from fuseloc.ensemble.collect import builtin_evidence, tabulate, timed_embedding
 from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.ensemble.inputs import Inputs, Sequences, load_inputs
 from fuseloc.ensemble.model.files import load_model
@@ -83,12 +82,12 @@ def collect(
         if options.known and not usable.any():
             raise FuselocError("no protein that is not excluded has exactly one known location; see --locations")
 
-        material, started = Material(proteins, inputs.network, None, runtime), time.perf_counter()
+        material = Material(proteins, inputs.network, None, runtime)
+        shared = {"homology": material.hits.seconds}
         if set(names) & set(_ON_LANGUAGE_MODEL):
-            material.embeddings = loaded.embedder.embed(proteins.sequences, runtime)
-        embedded = time.perf_counter()
+            material.embeddings, seconds = timed_embedding(loaded.embedder, proteins.sequences, runtime)
+            shared |= dict.fromkeys(_ON_LANGUAGE_MODEL, seconds)
         clusters = homology_clusters(material.hits, proteins)
-        shared = dict.fromkeys(_ON_LANGUAGE_MODEL, embedded - started) | {"homology": time.perf_counter() - embedded}
 
         kept = _one_per_cluster(usable, clusters, material) if nonredundant else ~inputs.excluded
         folds = cluster_folds(clusters, proteins, FOLDS, kept & usable)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,25 @@ from fuseloc.ensemble.folds import out_of_fold
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.localizer import Localizer
 from fuseloc.ensemble.model.fused import Model
+from fuseloc.features.language_model.embedding import Embedder
+from fuseloc.runtime import Runtime
+
+_TIMED_PER_JOB = 16  # proteins
+
+
+def timed_embedding(embedder: Embedder, sequences: Sequence[str], runtime: Runtime) -> tuple[NDArray, float]:
+    """The vectors, and the seconds that they take without a cache. Cached ones are estimated from a sample."""
+    cached, started = sorted(embedder.cached(filter(None, sequences)), key=len), time.perf_counter()
+    vectors = embedder.embed(sequences, runtime)
+    seconds = time.perf_counter() - started
+    if cached:
+        stride = max(len(cached) // (_TIMED_PER_JOB * runtime.jobs), 1)
+        folder = str(runtime.esm_dir) if runtime.esm_dir else None
+        embedder.backbone.session(folder)  # loading the model is no cost of each protein
+        started = time.perf_counter()
+        timed = len(list(runtime.map(partial(embedder.backbone.pooled, folder=folder), cached[stride // 2 :: stride])))
+        seconds += (time.perf_counter() - started) * len(cached) / timed
+    return vectors, seconds
 
 
 def builtin_evidence(

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,10 @@ import fuseloc
 from fuseloc.connectors import registry
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.readers.call_table import read_call_table
+from fuseloc.ensemble import collect as collecting
 from fuseloc.errors import FuselocError
+from fuseloc.features.homology.similarity import find_hits
+from fuseloc.features.language_model.backbone import Backbone
 from fuseloc.report.collection import save_calls
 from tests import support
 from tests.loopback import Reply, serving
@@ -42,6 +46,18 @@ def test_the_table(table):
     assert (table["netloc"] == TRUTH).mean() > 0.9 and "netloc:Plastid" not in table
     assert table["homology"].isna().all()  # every homologue is in the protein's own fold
     assert set(table.attrs["seconds"]) == set(TRAINABLE)
+
+
+def test_a_cost_is_that_of_computing_and_not_of_reading_the_cache(monkeypatch):
+    options = {"predictors": ["embedding", "homology"], "preset": "fast"}
+    collect(**options)
+    # A clock that moves only when the language model reads a protein.
+    read, pooled = [], Backbone.pooled
+    monkeypatch.setattr(Backbone, "pooled", lambda *given, **named: read.append(1) or pooled(*given, **named))
+    monkeypatch.setattr(collecting, "time", SimpleNamespace(perf_counter=lambda: len(read)))
+    seconds = collect(**options).attrs["seconds"]
+    assert seconds["embedding"] == pytest.approx(len(IDS)) and len(read) < len(IDS) / 2
+    assert seconds["homology"] == find_hits(WORLD.proteins).seconds > 0
 
 
 def test_no_label_of_a_fold_reaches_it(table):
