@@ -1,5 +1,6 @@
 """`Evidence`: what every predictor makes and every combiner takes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,8 +10,11 @@ from numpy.typing import NDArray
 
 from fuseloc.data.locations import COMPARTMENTS, Scheme
 from fuseloc.data.ontology import Ontology, members
+from fuseloc.errors import FuselocError, some
 
 SEQUENCE = "sequence"  # the predictor that reads the sequence, to which all others add
+HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
+_NAME = re.compile(r"\w[\w.+ ()-]*")
 NOT_LISTED = "not among its results"
 
 
@@ -30,6 +34,37 @@ class Evidence:
     support: pd.DataFrame | None = None  # id, other, weight: the partners or homologues that counted
     seconds: float | None = None  # what the calls cost, where that is known
     partial: bool = False  # True if its classes cover only part of the cell, as SignalP's one class does
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.predictor, str) and _NAME.fullmatch(self.predictor)):
+            raise FuselocError(f"{self.predictor!r} cannot name a predictor: use letters, digits, spaces and . + - _")
+        kinds = {kind.kind for kind in self.scores.dtypes} if isinstance(self.scores, pd.DataFrame) else {"O"}
+        if not kinds <= set("fiub") and not (isinstance(self.scores, pd.DataFrame) and self.scores.empty):
+            raise FuselocError(f"the scores of {self.predictor} must be a data frame of numbers, by id and location")
+        values = (
+            self.scores.to_numpy(na_value=np.nan) if kinds == {"f"} else self.scores.to_numpy(float, na_value=np.nan)
+        )
+        if len(outside := values[(values < -1e-6) | (values > HIGHEST_SCORE)]):
+            raise FuselocError(f"the scores of {self.predictor} must be from 0 to 1, not {outside[0]:g}")
+
+    def with_places(self, scheme: Scheme, ontology: Ontology) -> "Evidence":
+        """A user's evidence, with text for its ids, and places for its columns, which may be location names."""
+        names = [str(column) for column in self.scores.columns]
+        places = [
+            name if all(map(ontology.__contains__, members(name))) else scheme.place_named(name, ontology)
+            for name in names
+        ]
+        if unknown := [name for name, place in zip(names, places, strict=True) if not place]:
+            raise FuselocError(
+                f"the scores of {self.predictor} have columns that are no location or GO id: {some(unknown)}"
+            )
+        scores = self.scores.astype(float).clip(0, 1).set_axis(places, axis=1).rename(index=str)
+        for kind, labels in (("id", scores.index), ("location", scores.columns)):
+            if labels.has_duplicates:
+                raise FuselocError(
+                    f"the scores of {self.predictor} have the {kind} {labels[labels.duplicated()][0]} twice"
+                )
+        return replace(self, scores=scores, reasons={str(name): why for name, why in self.reasons.items()})
 
     def reason(self, protein_id: str) -> str | None:
         """Why a protein has no call, or None if it has one."""

@@ -12,6 +12,7 @@ import numpy as np
 from fuseloc.data.known import Known
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.readers.fasta import stream_fasta
+from fuseloc.data.readers.objects import is_path
 from fuseloc.data.storage.files import checksum, spooled
 from fuseloc.ensemble.inputs import Inputs, Sequences, load_inputs
 from fuseloc.ensemble.sources import Sources
@@ -48,7 +49,7 @@ def read_batches(
     """Reads the inputs. A FASTA file is streamed, unless it is needed `whole` or a table must be matched to it."""
     with ExitStack() as stack:
         checksums, stream, count = {}, None, 0
-        if isinstance(proteins, str | PathLike):
+        if isinstance(proteins, str | PathLike) and is_path(proteins):
             name, proteins = str(proteins), stack.enter_context(spooled(proteins))
             checksums[name] = checksum(proteins)
             if not (whole or sources.tables or sources.run):

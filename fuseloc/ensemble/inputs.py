@@ -3,10 +3,10 @@
 import datetime
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,13 @@ from fuseloc.data.ontology import Ontology
 from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.organisms import Organism, organism_named
 from fuseloc.data.proteins import Proteins
+from fuseloc.data.readers.account import Account
+from fuseloc.data.readers.columns import ColumnChooser
 from fuseloc.data.readers.fasta import as_proteins
 from fuseloc.data.readers.id_tables import IdTable, read_aliases, read_id_list
 from fuseloc.data.readers.known_facts import Annotations, Fact, checked_codes, known_from
 from fuseloc.data.readers.known_tables import read_known
 from fuseloc.data.readers.network_files import read_network
-from fuseloc.data.readers.rows import Frame, TableSource
-from fuseloc.data.readers.tables import BadRows
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.sources import Sources
 from fuseloc.errors import FuselocError, InputError
@@ -40,7 +40,7 @@ from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
 _MOST_ALIASES = 20  # STRING lists hundreds
-Sequences: TypeAlias = FilePath | Proteins | pd.Series | Mapping[str, str]
+Sequences: TypeAlias = FilePath | Proteins | pd.Series | pd.DataFrame | Iterable[Any]  # see `as_proteins`
 
 
 @dataclass(frozen=True)
@@ -107,24 +107,26 @@ def load_inputs(
     if (sources.network or sources.known) and len(proteins) > MAX_PROTEINS_COMBINED:
         raise FuselocError(f"--network and --known take at most {MAX_PROTEINS_COMBINED:,} proteins: one proteome")
 
-    imported = _read_predictions(sources, ontology, scheme)
+    chooser = ColumnChooser(proteins, sources.use_column)
+    imported = _read_predictions(sources, ontology, scheme, chooser)
     predictors, tools = _chosen_predictors(sources, [evidence.predictor for _, evidence in imported], organism)
     species = species_of(proteins, organism)
-    aliases = [read_aliases(table) for table in _named_tables(sources, "ids")]
-    labels = [read_known(table, ontology, scheme, species, codes) for table in _named_tables(sources, "known")]
-    networks = [read_network(table, species, proteins) for table in _named_tables(sources, "network")]
-    exclusions = [read_id_list(table) for table in _named_tables(sources, "exclude")]
+    aliases = [read_aliases(table, chooser) for table in sources.ids]
+    labels = [read_known(table, ontology, scheme, species, codes, chooser, _predictor_of) for table in sources.known]
+    networks = [read_network(table, species, chooser) for table in sources.network]
+    exclusions = [read_id_list(table, chooser) for table in sources.exclude]
+    chooser.check_all_applied()
 
     named = [file.subjects for file in [*aliases, *networks]] + [list(file.facts) for file in labels]
     matcher = _Matcher(proteins, named)
     for table in aliases:
-        matcher.rows("ids", table.subjects, table.bad)
+        matcher.rows("ids", table.subjects, table.account)
     facts = matcher.facts(labels)
     network = matcher.network(networks)
     excluded = matcher.excluded(exclusions)
     parts = matcher.evidence([part for part in imported if predictors is None or part[1].predictor in predictors])
     for match in matcher.matches:
-        log.log(logging.WARNING if match.skipped or 2 * match.ambiguous > match.matched else logging.INFO, "%s", match)
+        log.log(logging.WARNING if match.needs_attention else logging.INFO, "%s", match)
 
     failures: dict[str, str] = {}
     if tools:
@@ -139,22 +141,29 @@ def load_inputs(
     )  # fmt: skip
 
 
-def _named_tables(sources: Sources, option: str) -> list[TableSource]:
-    """An option's files, and its pandas objects with a name for messages."""
-    return [
-        Frame(f"{option} table {number}", table) if isinstance(table, pd.DataFrame | pd.Series) else table
-        for number, table in enumerate(getattr(sources, option), 1)
-        if not isinstance(table, Evidence)
-    ]
+def _predictor_of(start_of_file: str) -> str | None:
+    from fuseloc.connectors.external import predictor_of
+
+    return predictor_of(start_of_file)
 
 
-def _read_predictions(sources: Sources, ontology: Ontology, scheme: Scheme) -> list[tuple[str, Evidence]]:
-    found = [(item.predictor, item) for item in sources.predictions if isinstance(item, Evidence)]
-    if tables := _named_tables(sources, "predictions"):
-        from fuseloc.connectors.external import read_predictions
+def _read_predictions(
+    sources: Sources, ontology: Ontology, scheme: Scheme, chooser: ColumnChooser
+) -> list[tuple[Account, Evidence]]:
+    if not sources.predictions:
+        return []
+    from fuseloc.connectors.external import TAKEN_NAMES, read_predictions
 
-        found += read_predictions(tables, ontology, scheme, columns=sources.columns, class_map=sources.class_map)
-    return found
+    found = []
+    for given in (item for item in sources.predictions if isinstance(item, Evidence)):
+        if given.predictor in TAKEN_NAMES:
+            raise FuselocError(f"fuseloc has its own use for the name {given.predictor!r}; give your Evidence another")
+        evidence = given.with_places(scheme, ontology)
+        kept = Counter[Hashable](Names((name,)) for name in evidence.scores.index)
+        found.append((Account(evidence.predictor, "Evidence", rows=len(kept), kept=kept), evidence))
+    tables = [item for item in sources.predictions if not isinstance(item, Evidence)]
+    options = {"columns": sources.columns, "class_map": sources.class_map, "chooser": chooser}
+    return found + read_predictions(tables, ontology, scheme, **options)
 
 
 def _chosen_predictors(
@@ -194,16 +203,16 @@ class _Matcher:
     def identifiers(self) -> Identifiers:
         return Identifiers(self.proteins, self._named)
 
-    def rows(self, kind: str, subjects: Sequence[Names], bad: BadRows, rows: list[int] | None = None) -> list[int]:
+    def rows(self, kind: str, subjects: Sequence[Names], account: Account, rows: list[int] | None = None) -> list[int]:
         rows = self.identifiers.rows(subjects) if rows is None else rows
-        self.matches.append(count_matches(bad, kind, subjects, rows, self.identifiers))
+        self.matches.append(count_matches(account, kind, subjects, rows, self.identifiers))
         return rows
 
     def facts(self, files: list[Annotations]) -> list[frozenset[Fact]]:
         facts: list[frozenset[Fact]] = [frozenset()] * len(self.proteins)
         for file in files:
             subjects = [names for names, own in file.facts.items() if own]
-            for names, row in zip(subjects, self.rows("known", subjects, file.bad), strict=True):
+            for names, row in zip(subjects, self.rows("known", subjects, file.account), strict=True):
                 if row >= 0:
                     facts[row] |= file.facts[names]
         return facts
@@ -227,15 +236,21 @@ class _Matcher:
     def network(self, files: list[Pairs | IdTable]) -> csr_array | None:
         matrices = []
         for file in files:
-            rows = self.rows("network" if isinstance(file, Pairs) else "ids", file.subjects, file.bad)
-            if isinstance(file, Pairs):
+            if isinstance(file, IdTable):
+                self.rows("ids", file.subjects, file.account)
+            else:
+                rows = self.identifiers.rows(file.subjects)
+                counted = file.count_rows(rows)
+                self.matches.append(
+                    count_matches(file.account, "network", file.subjects, rows, self.identifiers, counted)
+                )
                 matrices.append(file.matrix(rows, len(self.proteins)))
                 if not matrices[-1].nnz:
                     raise InputError(
-                        file.bad.path, "has no pair in which both ids match proteins; is it a network of these?"
+                        file.account.path, "has no pair in which both ids match proteins; is it a network of these?"
                     )
         if files and not matrices:
-            raise InputError(files[0].bad.path, "holds STRING's aliases; give its links with --network too")
+            raise InputError(files[0].account.path, "holds STRING's aliases; give its links with --network too")
         return reduce(csr_array.maximum, matrices) if matrices else None
 
     def excluded(self, files: list[IdTable]) -> NDArray[np.bool_]:
@@ -243,20 +258,20 @@ class _Matcher:
         excluded = np.zeros(len(self.proteins), dtype=bool)
         for file in files:
             meant = [list(self.identifiers.candidates(str(names))) for names in file.subjects]
-            self.rows("exclude", file.subjects, file.bad, [min(rows, default=UNMATCHED) for rows in meant])
+            self.rows("exclude", file.subjects, file.account, [min(rows, default=UNMATCHED) for rows in meant])
             excluded[[row for rows in meant for row in rows]] = True
         return excluded
 
-    def evidence(self, parts: list[tuple[str, Evidence]]) -> list[Evidence]:
+    def evidence(self, parts: list[tuple[Account, Evidence]]) -> list[Evidence]:
         by_file = defaultdict(list)
-        for path, evidence in parts:
-            by_file[path].append(evidence)
+        for account, evidence in parts:
+            by_file[account].append(evidence)
         renamed = []
-        for path, own in by_file.items():
+        for account, own in by_file.items():
             names = sorted({name for evidence in own for name in (*evidence.scores.index, *evidence.reasons)})
-            rows = self.identifiers.result_rows(names)
+            rows = self.identifiers.result_rows(names, account.altered_ids)
             if names:
-                self.rows("predictions", [Names((name,)) for name in names], BadRows(path), rows)
+                self.rows("predictions", [Names((name,)) for name in names], account, rows)
             ids = {name: self.proteins.ids[row] for row, name in sorted(zip(rows, names, strict=True)) if row >= 0}
             renamed += [_renamed(evidence, ids) for evidence in own]
         return renamed

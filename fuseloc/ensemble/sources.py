@@ -1,15 +1,18 @@
 """The options that name a run's sources. The commands, their help and the Python functions all take them from here."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from inspect import cleandoc
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
+from fuseloc.errors import FuselocError
+
 Words: TypeAlias = str | Iterable[str] | None  # a list, or one text with commas
 Documented = TypeVar("Documented")
-TABLES, WORDS = "tables", "words"
+TABLES, WORDS, CHOICES = "tables", "words", "choices"
 
 
 def _option(metavar: str, description: str, holds: str = "", repeatable: bool = False) -> Any:
@@ -37,13 +40,23 @@ class Sources:
     ontology: Any = _option("FILE", "An OBO file, in place of the shipped one.")
     evidence_codes: Any = _option("A,B,C", "The GO evidence codes that count, in place of the default.", WORDS)
     columns: Any = _option("A,B,C", "The columns of a table that are predictors.", WORDS)
+    use_column: Any = _option(
+        "ROLE=TITLE",
+        "Which column to read as id, location, partner, weight or score, or which sheet.",
+        CHOICES,
+        repeatable=True,
+    )
     class_map: Any = _option("FILE", "What unknown class names mean: name, then location.")
 
     def __post_init__(self) -> None:
+        from fuseloc.data.readers.objects import as_tables
+
         for option in fields(self):
             given, holds = getattr(self, option.name), option.metadata["holds"]
             if holds == TABLES:
-                object.__setattr__(self, option.name, _several(given))
+                object.__setattr__(self, option.name, as_tables(option.name, given))
+            elif holds == CHOICES:
+                object.__setattr__(self, option.name, _choices(given))
             elif holds == WORDS and (given is not None or option.metadata["many"]):
                 object.__setattr__(self, option.name, words(given))
 
@@ -62,24 +75,31 @@ class Sources:
         return list(dict.fromkeys(Path(item) for item in given if isinstance(item, str | PathLike)))
 
 
-def _several(given: Any) -> tuple[Any, ...]:
-    import pandas as pd
+def _choices(given: Any) -> tuple[str, ...]:
+    """`ROLE=TITLE` texts, from a list, a mapping, or one text with commas between them.
 
-    if given is None:
-        return ()
-    is_one = isinstance(given, str | pd.DataFrame | pd.Series) or not isinstance(given, Iterable)
-    return (given,) if is_one else tuple(given)
+    >>> _choices({"partner": ["a", "b"]}), _choices("id=Name, short, location=markers")
+    (('partner=a', 'partner=b'), ('id=Name, short', 'location=markers'))
+    """
+    if isinstance(given, Mapping):
+        listed = {role: own if isinstance(own, list | tuple) else [own] for role, own in given.items()}
+        return tuple(f"{role}={title}" for role, titles in listed.items() for title in titles)
+    texts = words([given] if isinstance(given, str) else given)
+    return words(part for text in texts for part in re.split(r",(?=\s*\w+\s*=)", text))
 
 
 def words(given: Words) -> tuple[str, ...]:
     """The distinct words of a list, or of one text with commas."""
     listed = given.split(",") if isinstance(given, str) else () if given is None else given
+    listed = list(listed) if isinstance(listed, Iterable) else [listed]
+    if not all(isinstance(word, str) for word in listed):
+        raise FuselocError(f"expected names, as a list or as one text with commas, not {given!r}")
     return tuple(dict.fromkeys(word.strip() for word in listed if word.strip()))
 
 
 def takes_sources(function: Documented) -> Documented:
     """Adds the source options to the docstring of a function that takes them as keywords."""
     lines = [f"    {option.name}: {option.metadata['help']}" for option in fields(Sources)]
-    heading = "Source options (a table is a path, a data frame or a series; give several as a list):"
+    heading = "Source options (a table is a path, an open file, a data frame, a mapping or a list of rows):"
     function.__doc__ = "\n".join([cleandoc(function.__doc__ or ""), "", heading, *lines])
     return function

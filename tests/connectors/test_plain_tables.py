@@ -1,4 +1,3 @@
-import logging
 from contextlib import suppress
 
 import pandas as pd
@@ -12,6 +11,7 @@ from fuseloc.data.locations import COMPARTMENTS, LOWRES
 from fuseloc.data.ontology import CYTOPLASM
 from fuseloc.data.ontology.obo import load_ontology
 from fuseloc.data.readers.call_table import write_call_table
+from fuseloc.data.storage.files import Content
 from fuseloc.errors import FuselocError, InputError
 from tests.support import SHARED, needs_shared
 
@@ -66,10 +66,11 @@ def test_a_scored_term_raises_the_terms_above_it(table):
     assert evidence.scores[NUCLEUS].tolist() == [0.9, 0.4]
 
 
-def test_beside_known_tools_other_columns_are_listed_and_not_used(table, caplog):
-    caplog.set_level(logging.INFO, "fuseloc")
+def test_beside_known_tools_other_columns_are_listed_and_not_used(table):
+    ((account, _), _) = read_predictions([Content("mixed", MIXED.encode())], GO, COMPARTMENTS)
+    assert account.unused == ["'GOLDEN'", "'Majority vote'"]
     found = table(MIXED)
-    assert list(found) == ["cello", "wolfpsort"] and "GOLDEN, Majority vote" in caplog.text
+    assert list(found) == ["cello", "wolfpsort"]
     assert found["cello"].reason("b") == "it made no call"
     shares = found["wolfpsort"].at([CYTOPLASM, NUCLEUS, ER, MITOCHONDRION], GO)
     assert shares.to_numpy().tolist() == [[0.5, 0.5, 0, 0], [0, 0, 1, 0]]
@@ -97,7 +98,7 @@ def test_unknown_classes_are_listed_until_a_class_map_explains_them(table, tmp_p
     evidence = table(text, class_map=class_map)["subloc"]
     assert evidence.calls(LOWRES, GO).to_dict() == {"a": "Nucleus", "c": "Secretory"}
     class_map.write_text("kern,nucleus\nblob,nowhere\n")
-    with pytest.raises(InputError, match="line 2: 'blob' needs a known location"):
+    with pytest.raises(InputError, match="line 2: blob covers 'nowhere'"):
         table(text, class_map=class_map)
 
 

@@ -16,6 +16,7 @@ from fuseloc.data.location_names import CELL_MEMBRANE, ER, MITOCHONDRION, NUCLEU
 from fuseloc.data.locations import COMPARTMENTS, LOWRES
 from fuseloc.data.ontology import CYTOPLASM, EXTRACELLULAR
 from fuseloc.data.ontology.obo import load_ontology
+from fuseloc.data.storage.files import Content
 from fuseloc.errors import FuselocError, InputError
 from tests.localizers import CELLO_HEADER, cello_row
 from tests.support import SHARED, needs_shared
@@ -54,6 +55,36 @@ LAYOUTS = {
         "{}  118  0.2  0.9  0.1  0.8   M    5\n",
         {MITOCHONDRION: 0.45, PLASTID: 0.1},
     ),
+    "deeploc 1": (
+        "ID\tLocation\tMembrane\tNucleus\tCell_membrane\tLysosome/Vacuole\n",
+        "{}\tNucleus\t0.9\t0.7\t0.2\t0.1\n",
+        {NUCLEUS: 0.7, CELL_MEMBRANE: 0.2},
+    ),
+    "signalp 4": (
+        "# SignalP-4.1 euk predictions\n# name  Cmax  pos  Smean   D   ?  Dmaxcut  Networks-used\n",
+        "{}   0.7  22  0.9   0.85 Y  0.45   SignalP-noTM\n",
+        {SECRETORY: 0.85},
+    ),
+    "phobius": ("SEQENCE ID   TM SP PREDICTION\n", "{}    1  Y n4-14c19/20o30-50i\n", {SECRETORY: 1}),
+    "phobius long": ("", "ID   {}\nFT   SIGNAL        1     19\nFT   DOMAIN       20     70\n//\n", {SECRETORY: 1}),
+    "deeptmhmm": (
+        "##gff-version 3\n",
+        "# {0} Number of predicted TMRs: 0\n{0}\tsignal\t1\t9\t\t\n{0}\toutside\t10\t70\t\t\n//\n",
+        {SECRETORY: 1},
+    ),
+    "deeptmhmm 3line": ("", ">{} | TM\nMKV\nIMO\n", {SECRETORY: 0}),
+    "localizer": (
+        "Identifier\tChloroplast   \tMitochondria  \tNucleus\n",
+        "{}  \tY (0.75 | 1-40)   \t-      \tY (KKRK,RKRR)\n",
+        {PLASTID: 0.75, MITOCHONDRION: 0, NUCLEUS: 0.25},
+    ),
+    "mitofates": (
+        "Sequence ID\tProbability of presequence\tPrediction\n",
+        "{}\t0.5\tPossessing\n",
+        {MITOCHONDRION: 0.5},
+    ),
+    "eggnogmapper": ("#query\tseed_ortholog\tGOs\n", "{}\t1.A\tGO:0005634,GO:0005737\n", {NUCLEUS: 1, CYTOPLASM: 1}),
+    "interproscan": ("", "{}\t" + "0a" * 16 + "\t70\tPfam\tGO:0005634(InterPro)|GO:0003677(PANTHER)\n", {NUCLEUS: 1}),
     "cello2go": (
         "TA   Eukaryotes;\nSA   3;\nCC   nucleus:10%;\n//\n",
         "SN   1;\nSD   {};\nSQ   MKV;\nCC   cell;\nCC   cytoplasm;\nCC   mitochondrion;\n//\n",
@@ -126,10 +157,10 @@ def test_an_organelle_is_no_call_of_cytoplasm_in_cello2go(from_text):
     assert list(from_text(text_of("cello2go")).scores) == [MITOCHONDRION]
 
 
-def test_a_bad_line_is_skipped_and_a_file_that_is_cut_short_is_refused(from_text, caplog):
-    text = text_of("deeploc", "abcd")
-    assert list(from_text(text.replace("b,Nucleus,,0.5", "b,Nucleus,,7")).scores.index) == ["a", "c", "d"]
-    assert "line 3" in caplog.text
+def test_a_bad_line_is_skipped_and_a_file_that_is_cut_short_is_refused(from_text):
+    text = text_of("deeploc", "abcd").replace("b,Nucleus,,0.5", "b,Nucleus,,7")
+    ((account, evidence),) = read_predictions([Content("saved", text.encode())], GO, COMPARTMENTS)
+    assert list(evidence.scores.index) == ["a", "c", "d"] and list(account.first_lines.values()) == [3]
     for layout in ("deeploc", "multiloc2", "mulocdeep", "yloc", "cello2go", "wolfpsort"):
         with pytest.raises(InputError, match="cut short"):
             from_text(text_of(layout, "abcd")[: -{"wolfpsort": 5, "yloc": 30}.get(layout, 22)])
@@ -166,7 +197,7 @@ REAL = {
     "awkward/deeploc*": (r"^(?P<id>p1).*?0\.71.(?P<score>[\d.]+)", NUCLEUS, 1),
     "results/mulocdeep/*": (r"^>(?P<id>\S+):\t.*\tMembrane:(?P<score>\S+)", CELL_MEMBRANE, 1),
     "results/*loc2/subcons*": (r"^(?P<id>sp\S+).*\tER: (?P<score>\S+)", ER, 1),
-    "results/signalp6/*": (r"^(?P<id>[^#\t][^\t]*)\t\w+\t\S+\t(?P<score>\S+)", SECRETORY, 1),
+    "results/signalp6/eukarya*": (r"^(?P<id>[^#\t][^\t]*)\t\w+\t\S+\t(?P<score>\S+)", SECRETORY, 1),
     "awkward/signalp6*": (r"^(?P<id>p\d)\t\w+\t\S+\t(?P<score>\S+)", SECRETORY, 1),
     "awkward/signalp5*": (r"^(?P<id>p\d)\t\S+\t(?P<score>\S+)", SECRETORY, 1),
     "results/targetp2/*": (r"^(?P<id>g\S+)\t\w+\t\S+\t\S+\t(?P<score>\S+)", MITOCHONDRION, 1),
@@ -202,12 +233,19 @@ def test_real_files_give_the_values_that_they_hold(files):
         ("wolfpsort_runs/duplicate.stdout", "different results under one id"),
         ("awkward/empty_result.txt", "holds no predictions"),
         ("awkward/stops.fasta", "no localizer's result"),
-        ("networks/biogrid_sample.tab3.txt", "does not look like a table of calls"),
+        ("networks/biogrid_sample.tab3.txt", "could have its ids"),
     ],
 )
 def test_real_files_that_must_be_refused(file, said):
     with pytest.raises(InputError, match=said):
         read(SHARED / "formats" / file)
+
+
+@needs_shared
+def test_real_signalp_for_any_organism_gives_one_minus_other():
+    path = SHARED / "formats/results/signalp6/organism_other_ids_with_spaces.txt"
+    other = pd.read_csv(path, sep="\t", skiprows=1, index_col=0)["OTHER"]
+    assert (read(path).scores[SECRETORY] + other - 1).abs().max(skipna=False) < 0.001
 
 
 @needs_shared

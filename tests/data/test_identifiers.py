@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuseloc.connectors.external.tool import all_tools
 from fuseloc.data.ids.matching import AMBIGUOUS, UNMATCHED, Identifiers, Names
 from fuseloc.data.proteins import Protein, Proteins
 
@@ -69,16 +70,22 @@ def test_a_shared_gene_does_not_make_an_absent_protein_an_alias():
     assert rows(identifiers(["P1"], table), "gene5", "P2") == [0, UNMATCHED]
 
 
-def test_results_with_mangled_headers():
-    found = identifiers(["sp|P1|A_HUMAN Heat-shock protein", "sp|P2|B_HUMAN x", "long_name_of_a_gene_1", "p10"])
-    assert found.result_rows(["SP|P1|A_HUMANHEATSHOCKPROTEIN", "sp_P2_B_HUMAN", "p11"]) == [0, 1, UNMATCHED]
-    assert found.result_rows(["long_name_of_a", "p10"]) == [2, 3]
-    assert found.result_rows(["long_name_of_a", "a name that shows no cut was made"]) == [UNMATCHED] * 2
+def test_an_altered_id_matches_only_for_a_tool_that_alters_it_so():
+    found = identifiers(["sp|P1|A_HUMAN", "my-gene a kinase", "ctg1.12", "long_name_of_a_gene_number_1"])
+    names = ["MYGENEAKINASE", "sp_P1_A_HUMAN", "long_name_of_a_gene_", "ctg11.2", "ctg1_12", "ctg1.1"]
+
+    def matched(tool):
+        altered = all_tools()[tool].altered_ids
+        return [name for name in names if found.result_rows([name], altered) != [UNMATCHED]]
+
+    assert (matched("yloc"), matched("signalp"), matched("targetp")) == (names[:1], names[1:2], names[1:3])
+    assert matched("cello") == []
 
 
 def test_results_never_give_a_protein_two_rows_or_a_guess():
     found = identifiers(["long_name_of_a_gene_1", "long_name_of_a_gene_2", "p1 GN=ONE"])
-    assert found.result_rows(["long_name_of_a", "ONE", "p1"]) == [AMBIGUOUS, AMBIGUOUS, 2]
+    rows = found.result_rows(["long_name_of_a_gene_", "ONE", "p1"], all_tools()["targetp"].altered_ids)
+    assert rows == [AMBIGUOUS, AMBIGUOUS, 2]
 
 
 _some_names = st.lists(st.sampled_from("ABCDEFGH"), min_size=1, max_size=2, unique=True).map(tuple)

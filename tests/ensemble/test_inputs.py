@@ -54,7 +54,8 @@ def test_one_files_aliases_serve_all_the_others(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "table", ["uniprot,entrez\nP1,11.0\nP2,22\nP2,33\n", "11\tP1\n22;33\tP2\n", ",a,gene\n33,11,GEN1\n11,33,GEN2\n"]
+    "table",
+    ["uniprot,entrez\nP1,11.0\nP2,22\nP2,33\n", "11\tP1\n22;33\tP2\n", ",GeneID,gene\n33,11,GEN1\n11,33,GEN2\n"],
 )
 def test_alias_tables(tmp_path, table):
     assert pairs(load(tmp_path, UNIPROT, network="11 33\n", ids=table)) == {(1, 2): 1}

@@ -2,23 +2,26 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 
 import pandas as pd
 
 from fuseloc.connectors.external.merging import fill_gaps
-from fuseloc.data.evidence import Evidence
-from fuseloc.data.readers.rows import Frame, TableSource, read_rows
-from fuseloc.data.readers.tables import BadRows, number, plain
+from fuseloc.data.evidence import HIGHEST_SCORE, Evidence
+from fuseloc.data.ids.matching import Names
+from fuseloc.data.location_names import GO_ID
+from fuseloc.data.readers.account import Account
+from fuseloc.data.readers.rows import Frame, TableSource, is_workbook, read_rows
+from fuseloc.data.readers.tables import number, plain
 from fuseloc.data.storage.files import read_lines
 from fuseloc.errors import InputError, some
 
 log = logging.getLogger(__name__)
 Scores = Mapping[str, float]  # from 0 to 1, by the tool's own class names
 Places = Callable[[Sequence[str]], list[str]]  # the place for each class name; "" for one that says nothing
-HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
 NO_CALL_MADE = "it made no call"
 NUMBER = r"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?"
 _LABELLED_SCORE = re.compile(r'[\t;,][ "]*([A-Za-z][A-Za-z_ ]*): *(\d+(?:[.,]\d+)?(?:[eE]-\d+)?)(?![\w.])')
@@ -49,48 +52,61 @@ def distribution(scores: Scores) -> Scores | None:
     return scores if abs(sum(scores.values()) - 1) < 0.06 else None
 
 
+def with_underscores(name: str) -> list[str]:
+    """An id or header as the servers of SignalP, TargetP and DeepLoc write it.
+
+    >>> with_underscores("sp|P1|A.1 a kinase")
+    ['sp_P1_A.1 a kinase', 'sp_P1_A.1_a_kinase']
+    """
+    return [re.sub(r"[^\w. -]", "_", name), re.sub(r"[^\w.-]", "_", name)]
+
+
 def text_lines(path: TableSource) -> Iterator[tuple[int, str]]:
     """The number and stripped text of each line that is not blank. A spreadsheet's cells are joined by tabs."""
-    if isinstance(path, Frame) or Path(path).suffix.lower() == ".xlsx":
+    if isinstance(path, Frame) or is_workbook(path):
         return ((line, "\t".join(cells).strip()) for line, cells in read_rows(path))
     return ((line, stripped) for line, text in read_lines(path) if (stripped := text.strip().lstrip("\ufeff")))
 
 
 def column_answers(path: TableSource, id_column: str, classes: Iterable[str]) -> Iterator[Answer]:
-    """The answers in a table that has a column of scores for each class. Tables may follow one another."""
+    """The answers in a table that has a column of scores for each class. Tables may follow one another.
+
+    Args:
+        path: The table.
+        id_column: A pattern for the title of its ids, in lower case and without punctuation.
+        classes: The titles of the scores. A table need not have them all.
+    """
     wanted = {plain(name): name for name in classes}
+    is_id_title = cache(lambda cell: bool(re.fullmatch(id_column, plain(cell))))
     columns: dict[str, int] = {}
     id_at = width = 0
     for line, cells in read_rows(path):
-        if id_column in map(plain, cells[id_at : id_at + 1] if columns else cells) and wanted.keys() & (
-            names := list(map(plain, cells))
-        ):
-            columns = {wanted[name]: at for at, name in enumerate(names) if name in wanted}
-            id_at, width = names.index(id_column), max(columns.values()) + 1
+        titled = [at for at, cell in enumerate(cells) if (at == id_at or not columns) and is_id_title(cell)]
+        if titled and (found := {wanted[name]: at for at, name in enumerate(map(plain, cells)) if name in wanted}):
+            columns, id_at, width = found, titled[0], max(*found.values(), titled[0]) + 1
         elif columns and not cells[0].startswith("#"):
             cells += [""] * (width - len(cells))
             yield Answer(line, cells[id_at], {name: number(cells[at]) for name, at in columns.items()})
 
 
 def evidence_from(
-    path: TableSource, predictor: str, answers: Iterable[Answer], places: Places, *, scored: bool, partial: bool
+    account: Account, predictor: str, answers: Iterable[Answer], places: Places, *, scored: bool, partial: bool
 ) -> Evidence:
-    """One file's answers. A few bad lines are skipped, and so is an id with two different results."""
-    found: dict[str, Scores] = {}
-    conflicts: dict[str, int] = {}
-    bad, count = BadRows(path), 0
+    """One file's answers, counted in `account`. It skips a few bad ones, and ids with two different results."""
+    path, found, conflicts = account.path, dict[str, Scores](), dict[str, int]()
+    counts, line = Counter[str](), 0
     for answer in answers:
-        count += 1
+        account.rows, line = account.rows + 1, answer.line
         if answer.scores is None or not answer.readable:
-            bad.add(answer.line, "an id or a score is missing, or a score is out of range")
-            bad.last_broken_line = answer.line
-        elif found.setdefault(answer.id, answer.scores) != answer.scores:
-            conflicts.setdefault(answer.id, answer.line)
-    if not count:
+            account.add_bad_row(line, "an id or a score is missing, or a score is out of range")
+            account.last_broken_line = line
+            continue
+        counts[answer.id] += 1
+        if found.setdefault(answer.id, answer.scores) != answer.scores:
+            conflicts.setdefault(answer.id, line)
+    if not account.rows:
         raise InputError(path, "holds no predictions")
-    bad.check(count, answer.line, f"a result of {predictor}")
-    for problem, line in bad.first_lines.items():
-        log.warning("%s, line %d: %s; %d of %d results are skipped.", path, line, problem, bad.count, count)
+    account.check(line, f"a result of {predictor}")
     if conflicts:
         problem = f"has different results under one id ({some(conflicts)}); were the names cut short?"
         if len(conflicts) == len(found):
@@ -99,6 +115,7 @@ def evidence_from(
     scores = by_place(by_class({name: row for name, row in found.items() if name not in conflicts}), places, scored)
     reasons = dict.fromkeys(sorted(found.keys() - set(scores.index)), NO_CALL_MADE)
     reasons |= dict.fromkeys(conflicts, "its results have this id twice, with different scores")
+    account.kept.update({Names((name,)): counts[name] for name in scores.index})
     return Evidence(predictor, scores, scored, reasons, partial=partial)
 
 
@@ -107,7 +124,11 @@ def by_class(found: Mapping[str, Scores]) -> pd.DataFrame:
 
 
 def by_place(scores: pd.DataFrame, places: Places, scored: bool) -> pd.DataFrame:
-    """Scores by place, from those by class name. Classes that mean the same place add up."""
+    """Scores by place, from those by class name. Classes that mean the same place add up, unless they are GO ids."""
     meant = pd.Series(places(list(scores.columns)), scores.columns, dtype=object)
-    columns = {place: scores.loc[:, meant == place].sum(axis=1, min_count=1) for place in sorted(set(meant) - {""})}
+    columns = {}
+    for place in sorted(set(meant) - {""}):
+        own = scores.loc[:, meant == place]
+        # The score of GO's cytoplasm includes that of the cytosol.
+        columns[place] = own.max(axis=1) if all(map(GO_ID.match, own.columns)) else own.sum(axis=1, min_count=1)
     return fill_gaps(pd.DataFrame(columns, scores.index, dtype=float).dropna(how="all"), scored).clip(upper=1)

@@ -1,15 +1,17 @@
 """What the class names in a result file mean: by `--class-map`, by the tool's own use, or by common use."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from fuseloc.connectors.external.tool import Tool
-from fuseloc.data.location_names import GO_ID
-from fuseloc.data.locations import Scheme
+from fuseloc.data.location_names import EITHER, GO_ID
+from fuseloc.data.locations import Scheme, named_places
 from fuseloc.data.ontology import Ontology, place_of
-from fuseloc.data.readers.rows import TableSource, read_rows
+from fuseloc.data.readers.objects import as_tables
+from fuseloc.data.readers.rows import TableSource
 from fuseloc.data.readers.tables import is_missing, plain
 from fuseloc.data.storage.files import FilePath
 from fuseloc.errors import InputError, some
@@ -34,8 +36,8 @@ class ClassNames:
             return ""
         if place := self.scheme.place_named(name, self.ontology):
             return place if self.ontology.is_component(place) else ""
-        parts = [self.place(part, tool) for part in re.split(r"[_/]| or ", name) if part != name]
-        return place_of(filter(None, parts)) if parts and all(parts) else None  # a pair, such as cyto_nucl
+        parts = [self.place(part, tool) for part in EITHER.split(name) if part != name]
+        return place_of(filter(None, parts)) if parts and all(parts) else None  # a pair of the tool's own names
 
     def places(self, names: Sequence[str], path: TableSource, tool: Tool | None = None) -> list[str]:
         found = [self.place(name, tool) for name in names]
@@ -43,6 +45,8 @@ class ClassNames:
         # The shipped ontology has few processes and no functions, and FFPred3 lists those too.
         if unknown and any(found) and all(map(GO_ID.search, unknown)):
             log.warning("%s: skipped GO ids that are no current cellular component: %s.", path, some(unknown))
+        elif bacterial := [name for name in unknown if plain(name).startswith(("periplasm", "outermembrane"))]:
+            raise InputError(path, f"has the class {bacterial[0]!r}, so is for bacteria; fuseloc is for eukaryotes")
         elif unknown:
             raise InputError(
                 path,
@@ -57,18 +61,10 @@ def load_class_names(ontology: Ontology, scheme: Scheme, class_map: ClassMap) ->
     common = ClassNames(ontology, scheme)
     if class_map is None:
         return common
-    if isinstance(class_map, Mapping):
-        path, rows = "class_map", [(line, list(row)) for line, row in enumerate(class_map.items(), 1)]
-    else:
-        path, rows = str(class_map), [row for row in read_rows(class_map) if not row[1][0].startswith("#")]
+    rows = pd.DataFrame(class_map.items()) if isinstance(class_map, Mapping) else class_map
+    (path,) = as_tables("class_map", rows)
     mapped: dict[str, str] = {}
-    for line, (name, *cells) in rows:
-        parts = [part.strip() for cell in cells for part in re.split(r"[;|]", cell) if part.strip()]
-        places = [common.place(part) for part in parts]
-        if not places or None in places:
-            if not mapped and line != rows[-1][0]:
-                continue  # a title or header; if it was neither, its class is reported as unknown
-            raise InputError(path, f"{name!r} needs a known location, a GO id or 'none' beside it", line)
+    for line, name, places in named_places(path, common.place):
         place = place_of(filter(None, places))
         if mapped.setdefault(plain(name), place) != place:
             raise InputError(path, f"{name!r} has another meaning on an earlier line", line)

@@ -12,7 +12,11 @@ from fuseloc.connectors.external import tools
 from fuseloc.connectors.external.answers import Answer
 from fuseloc.connectors.external.local import LocalProgram
 from fuseloc.connectors.external.web import WebService
+from fuseloc.connectors.registry import BUILT_IN, NETLOC_PREDICTED
 from fuseloc.data.readers.tables import plain
+
+# No imported predictor can have the name of a built-in one, or of another column of the results.
+TAKEN_NAMES = (*BUILT_IN, NETLOC_PREDICTED, "id", "location", "target", "protein", "truth", "fold")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +25,7 @@ class Tool:
     classes: Mapping[str, str]  # the place that each of its class names means; "" for one that says nothing
     signature: str | None = None  # a regular expression that the start of its result files matches, and no other's
     read: Callable[[Path], Iterable[Answer]] | None = None
+    altered_ids: Callable[[str], Iterable[str]] | None = None  # what it may write in place of an id or a header
     local: LocalProgram | None = None
     web: WebService | None = None
     scored: bool = True  # these two as in `Evidence`
@@ -39,6 +44,11 @@ def all_tools() -> dict[str, Tool]:
     modules = [import_module(f"{tools.__name__}.{module.name}") for module in iter_modules(tools.__path__)]
     found = {value.name: value for module in modules for value in vars(module).values() if isinstance(value, Tool)}
     return dict(sorted(found.items()))
+
+
+def author_of(start_of_file: str) -> Tool | None:
+    """The tool that wrote a file, by its first lines."""
+    return next((tool for tool in all_tools().values() if tool.wrote(start_of_file)), None)
 
 
 def tool_named(column: str) -> str | None:

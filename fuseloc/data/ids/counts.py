@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fuseloc.data.ids.headers import species_of
 from fuseloc.data.ids.matching import AMBIGUOUS, Identifiers, Names
 from fuseloc.data.organisms import ANY_EUKARYOTE
-from fuseloc.data.readers.tables import BadRows
+from fuseloc.data.readers.account import Account
 from fuseloc.errors import InputError, some
 
 _EXAMPLES = 5
@@ -19,7 +19,7 @@ _YEAST_ORF = re.compile(r"Y[A-P][LR]\d{3}[WC](-[A-Z])?")
 
 @dataclass(frozen=True)
 class Match:
-    """How many of the proteins that a file names are among the user's."""
+    """What was read from a file, and how many of the proteins that it names are among the user's."""
 
     path: str
     kind: str  # network, known, ids, predictions or exclude
@@ -28,17 +28,41 @@ class Match:
     unmatched: list[str]  # examples
     ambiguous: int = 0  # unmatched because the name fits several proteins
     skipped: int = 0  # bad rows
-    problems: list[str] = field(default_factory=list)  # examples of those, with their lines
+    problems: list[str] = field(default_factory=list)  # examples of what was not understood, with their lines
+    format: str = ""
+    sheet: str = ""
+    other_sheets: list[str] = field(default_factory=list)
+    columns: dict[str, list[str]] = field(default_factory=dict)  # the titles that were taken for each role
+    unused_columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    rows: int = 0  # the sum of the next three
+    rows_used: int = 0
+    rows_skipped: int = 0  # bad rows, and those that say nothing that counts
+    rows_unmatched: int = 0
+
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.problems or self.notes or self.other_sheets or 2 * self.ambiguous > self.matched)
 
     def __str__(self) -> str:
-        text = f"{self.path} ({self.kind}): {self.matched:,} of {self.found:,} ids matched"
+        ids = f"{self.matched:,} of {self.found:,} ids matched"
         if self.unmatched:
-            text += f" (not {', '.join(self.unmatched)}{', ...' * (self.found - self.matched > len(self.unmatched))})"
-        if self.ambiguous:
-            text += f"; {self.ambiguous:,} fit more than one protein"
-        if self.skipped:
-            text += f"; {self.skipped:,} bad row{'s' * (self.skipped > 1)} skipped ({'; '.join(self.problems)})"
-        return text
+            ids += f" (not {', '.join(self.unmatched)}{', ...' * (self.found - self.matched > len(self.unmatched))})"
+        sheet = f"sheet {self.sheet!r}" + f" (not {some(map(repr, self.other_sheets))})" * bool(self.other_sheets)
+        rows = f"{self.rows_used:,} used, {self.rows_skipped:,} skipped, {self.rows_unmatched:,} unmatched"
+        bad = f"{self.skipped:,} bad row{'s' * (self.skipped > 1)} skipped" if self.skipped else "partly read"
+        parts = [
+            ids,
+            self.ambiguous and f"{self.ambiguous:,} fit more than one protein",
+            self.format and f"format: {self.format}",
+            self.sheet and sheet,
+            *(f"{role}: {some(titles, 12)}" for role, titles in self.columns.items()),
+            self.unused_columns and f"not used: {some(self.unused_columns, 8)}",
+            self.rows and f"{self.rows:,} row{'s' * (self.rows > 1)}: {rows}",
+            self.problems and f"{bad} ({'; '.join(self.problems)})",
+            *self.notes,
+        ]
+        return f"{self.path} ({self.kind}): " + "; ".join(str(part) for part in parts if part)
 
 
 def _are_chance_matches(subjects: Sequence[Names], matched: Sequence[Names], identifiers: Identifiers) -> bool:
@@ -60,9 +84,23 @@ def _are_chance_matches(subjects: Sequence[Names], matched: Sequence[Names], ide
 
 
 def count_matches(
-    bad: BadRows, kind: str, subjects: Sequence[Names], rows: Sequence[int], identifiers: Identifiers
+    account: Account,
+    kind: str,
+    subjects: Sequence[Names],
+    rows: Sequence[int],
+    identifiers: Identifiers,
+    counted: tuple[int, int] | None = None,
 ) -> Match:
-    """Counts the matches in the file `bad.path`. No match, or almost none, is an error."""
+    """Counts a file's matches. No match, or almost none, is an error.
+
+    Args:
+        account: What its reader noted.
+        kind: The option that it was given to.
+        subjects: The proteins that it names.
+        rows: Each one's row among the run's proteins, or a negative number.
+        identifiers: What they were matched by.
+        counted: How many of the file's rows were used and unmatched, if a row names several proteins.
+    """
     missed = [str(names) for names, row in zip(subjects, rows, strict=True) if row < 0]
     examples = sorted(set(missed))[:_EXAMPLES]
     ambiguous = sum(row == AMBIGUOUS for row in rows)
@@ -73,6 +111,13 @@ def count_matches(
             advice = "some fit several proteins, so keep one protein for each gene"
         few = f"only {len(matched):,} of its {len(subjects):,} ids match; no other" if matched else "none of its ids"
         own = some(identifiers.proteins.ids, 3)
-        raise InputError(bad.path, f"{few} ({', '.join(examples)}) matches a protein ({own}); {advice}")
-    problems = [f"line {line}: {problem}" for problem, line in bad.first_lines.items()]
-    return Match(str(bad.path), kind, len(rows), len(rows) - len(missed), examples, ambiguous, bad.count, problems)
+        raise InputError(account.path, f"{few} ({', '.join(examples)}) matches a protein ({own}); {advice}")
+    matched_rows = sum(account.kept[names] for names in set(matched))
+    used, unmatched = counted or (matched_rows, account.kept.total() - matched_rows)
+    return Match(
+        str(account), kind, len(rows), len(matched), examples, ambiguous, account.bad_rows,
+        problems=[f"line {line}: {problem}" for problem, line in account.first_lines.items()],
+        format=account.format, sheet="".join(account.sheets[:1]), other_sheets=account.sheets[1:],
+        columns=account.columns, unused_columns=account.unused, notes=account.notes,
+        rows=account.rows, rows_used=used, rows_skipped=account.rows - used - unmatched, rows_unmatched=unmatched,
+    )  # fmt: skip

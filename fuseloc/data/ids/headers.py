@@ -7,7 +7,7 @@ from fuseloc.data.organisms import ORGANISMS, Organism, organism_of_headers
 from fuseloc.data.proteins import Protein, Proteins
 
 _DATABASES = {"sp", "tr", "ref", "gb", "emb", "dbj", "lcl"}
-_ENSEMBL_ID = re.compile(r"ENS[A-Z]*[GTP]\d+(?:\.\d+)?")
+ENSEMBL_ID = re.compile(r"ENS[A-Z]*[GTP]\d+(?:\.\d+)?")
 _VERSION = re.compile(r"\.\d+$")
 _ID_TAGS = re.compile(
     r"(?:\b(?:SGDID|GeneID|gene|transcript):"  # SGD, NCBI, Ensembl
@@ -84,7 +84,7 @@ def piped_ids(name: str) -> list[str]:
     if parts[0].lower() == "jgi":
         return [part for part in parts[2:] if part]
     start = next((place for place, part in enumerate(parts) if part.lower() in _DATABASES), len(parts))
-    return [part for part in parts[start + 1 :] if part] or list(filter(_ENSEMBL_ID.fullmatch, parts))
+    return [part for part in parts[start + 1 :] if part] or list(filter(ENSEMBL_ID.fullmatch, parts))
 
 
 def header_ids(protein: Protein) -> list[str]:
@@ -104,7 +104,7 @@ def header_symbols(protein: Protein) -> list[str]:
         return []
     if pombase := _pombase_header(protein):
         return pombase[1].split()
-    if _ENSEMBL_ID.match(protein.id) and protein.id.count("|") == 7:  # GENCODE
+    if ENSEMBL_ID.match(protein.id) and protein.id.count("|") == 7:  # GENCODE
         return [protein.id.split("|")[6]]
     listed = ("".join(found) for found in _SYMBOL_TAGS.findall(protein.description))
     return [symbol for text in listed for symbol in text.replace(", ", " ").split()]

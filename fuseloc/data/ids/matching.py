@@ -1,16 +1,14 @@
 """Finds which protein each file means by a name, through the aliases that the files themselves carry."""
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from fuseloc.data.ids.headers import header_ids, header_symbols, piped_ids, unversioned
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.readers.tables import plain
 
 UNMATCHED, AMBIGUOUS = -1, -2  # in place of a row
 
@@ -20,7 +18,6 @@ _EXACT_ID, _ID, _HEADER_ID, _HEADER_SYMBOL = range(4)
 _IDS, _SYMBOLS, _SYNONYMS = range(3)  # the fields of Names
 _PREFIX = re.compile(r"^(?:\d+\.(?=[A-Z])|(?:UNIPROT(?:KB)?|SGD|ENSEMBL|REFSEQ|GENEID|NCBIGENE):)")
 _VERSIONED = re.compile(r"(?:ENS[A-Z]+|[NXY]P_)\d+\.\d+")  # elsewhere, .1 and .2 may be two isoforms
-_SHORTEST_CUT = 10  # no tool cuts names shorter than this
 
 
 def _distinct(names: Iterable[str]) -> tuple[str, ...]:
@@ -145,13 +142,22 @@ class Identifiers:
                 found[self.proteins.ids[row]].append(names)
         return found
 
-    def result_rows(self, names: Sequence[str]) -> list[int]:
-        """`rows` for a predictor's output, which may mangle a header or cut it short. No row comes twice."""
-        width = max([_SHORTEST_CUT, *map(len, names)])
+    def result_rows(self, names: Sequence[str], altered: Callable[[str], Iterable[str]] | None = None) -> list[int]:
+        """`rows` for a predictor's output. No row comes twice.
+
+        Args:
+            names: The ids or headers as the tool wrote them.
+            altered: The ways in which this tool is known to change an id or a header.
+        """
         rows = [self._row(name) for name in names]
-        for place, name in enumerate(names):
-            if rows[place] == UNMATCHED:
-                rows[place] = self._mangled_row(plain(name), cut=len(name) == width)
+        if altered and UNMATCHED in rows:
+            written = defaultdict(set)
+            for row, protein in enumerate(self.proteins):
+                for text in (*altered(protein.id), *altered(f"{protein.id} {protein.description}")):
+                    written[text.strip().upper()].add(row)
+            for index, name in enumerate(names):
+                if rows[index] == UNMATCHED and name.upper() in written:
+                    rows[index] = _single(written[name.upper()])
         counts = Counter(rows)
         return [
             row if row < 0 or counts[row] == 1 or name == self.proteins.ids[row] else AMBIGUOUS
@@ -232,15 +238,3 @@ class Identifiers:
         for absent in (UNMATCHED, AMBIGUOUS):
             subjects = (names for names, row in self._settled.items() if row == absent)
             self._synonyms.update({_key(name): {absent} for names in subjects for name in names.primary})
-
-    @cached_property
-    def _plain_names(self) -> list[tuple[str, int]]:
-        proteins = enumerate(self.proteins)
-        return sorted({(plain(text), row) for row, p in proteins for text in (p.id, p.id + p.description)})
-
-    def _mangled_row(self, key: str, cut: bool) -> int:
-        """The protein with this id or header, case and punctuation aside. If `cut`, its start is enough."""
-        start = bisect_left(self._plain_names, (key,))
-        near = self._plain_names[start : start + 3]  # a protein has two entries at most
-        rows = {row for text, row in near if text == key or (cut and text.startswith(key))}
-        return _single(rows) if key and rows else UNMATCHED

@@ -43,6 +43,8 @@ _CURATED_COMPARTMENTS = {
     THYLAKOID: PLASTID,
 }
 _EXCEPTIONS = (NUCLEUS, MITOCHONDRION, PLASTID, VACUOLE)  # a mitochondrial chromosome or a lamin stays where GO has it
+# The root, "cellular anatomical entity" and "organelle": a list that has one of these holds every ancestor.
+PROPAGATED = frozenset([COMPONENT_ROOT, "GO:0110165", "GO:0043226"])
 RETIRED = {"GO:0005615": GO_EXTRACELLULAR_REGION, "GO:0062023": "GO:0031012"}  # since the shipped release
 DO_NOT_ANNOTATE = "gocheck_do_not_annotate"  # the subset of terms that are too broad for a GAF
 
@@ -180,6 +182,21 @@ class Ontology:
         if self.is_literal or not above.isdisjoint(_EXCEPTIONS):
             return []
         return [compartment for term, compartment in _CURATED_COMPARTMENTS.items() if term in above]
+
+    def inherited(self, scores: Mapping[str, float]) -> set[str]:
+        """The terms of a protein that are there only as ancestors, if its list holds every ancestor.
+
+        GO's cytoplasm comes with each organelle, and would otherwise be read as the compartment.
+        """
+        if PROPAGATED.isdisjoint(scores):
+            return set()
+        nodes = [node for node in scores if node in self]
+        return {
+            above
+            for node in nodes
+            for above in self.ancestors(node) - {node}
+            if above in scores and scores[above] <= scores[node]
+        }
 
     def within(self, inner: str, outer: str) -> bool:
         """Whether a protein annotated to the place `inner` is surely in the place `outer`."""

@@ -40,11 +40,12 @@ def read_gaf(found: Annotations, table: Table, species: Species) -> None:
     """Adds a GAF's annotations to `found`."""
     described: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     titles: dict[str, str] = {}
+    table.account.format = "GAF"
     table.start_at(lambda cells: any(map(GO_ID.search, cells)))
     for line, cells in table.rows(_WIDTH, "a GAF"):
         object_id, term, code = cells[1], GO_ID.fullmatch(cells[4]), cells[6].upper()
         if not (term and code and object_id not in ("", "-")):
-            found.bad.add(line, "the row lacks its id, GO id or evidence code")
+            table.account.add_bad_row(line, "the row lacks its id, GO id or evidence code")
             continue
         protein = object_id
         if isoform := _ISOFORM.fullmatch("".join(cells[16:17])) or _ISOFORM.fullmatch(f"{cells[0]}:{object_id}"):
@@ -56,6 +57,7 @@ def read_gaf(found: Annotations, table: Table, species: Species) -> None:
         if not _NOT_PROTEIN.search(cells[11]):
             date = "".join(day.groups()) if (day := _DATE.match(cells[13])) else ""
             found.add_go_id(protein, Claim(line, code, cells[3], date, cells[5]), f"GO:{term[1]}", cells[8].upper())
+            found.end_row(protein)
     names = {protein: _names(protein, rows, species) for protein, rows in described.items()}
     found.descriptions = {names[protein]: title for protein, title in titles.items()}
     found.finish(names)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -10,8 +10,8 @@ from fuseloc.data.ids.matching import Names
 from fuseloc.data.known import Known
 from fuseloc.data.location_names import ELSEWHERE
 from fuseloc.data.locations import COMPARTMENTS, Scheme
-from fuseloc.data.ontology import COMPONENT_ROOT, PROCESS_ROOT, Ontology
-from fuseloc.data.readers.tables import BadRows
+from fuseloc.data.ontology import COMPONENT_ROOT, PROCESS_ROOT, PROPAGATED, Ontology
+from fuseloc.data.readers.account import Account
 from fuseloc.errors import FuselocError, InputError
 
 # Experiments and curated similarity, as in Spetale et al. 2018, with today's high-throughput codes.
@@ -68,53 +68,74 @@ class Claim(NamedTuple):
 
 
 class Annotations:
-    """The facts that a file gives about each protein that it names. Add its rows, and then call `finish`."""
+    """The facts that a file gives about each protein that it names. Add each row, with `end_row`, and `finish`."""
 
-    def __init__(self, bad: BadRows, ontology: Ontology, scheme: Scheme, codes: Collection[str] | None = None) -> None:
-        self.bad, self.ontology, self.scheme = bad, ontology, scheme
+    def __init__(
+        self, account: Account, ontology: Ontology, scheme: Scheme, codes: Collection[str] | None = None
+    ) -> None:
+        self.account, self.ontology, self.scheme = account, ontology, scheme
         self.facts: dict[Names, set[Fact]] = {}
         self.descriptions: dict[Names, str] = {}
         self._codes = frozenset(codes or DEFAULT_CODES)
         self._process_codes = frozenset(codes or (*DEFAULT_CODES, "IEA"))
         self._is_boundary = cache(lambda node: any(map(ontology.occurs_in, ontology.ancestors(node))))
+        self._without_parts = cache(self._scope_without_parts)
         self._found: dict[Hashable, set[tuple[Fact, str]]] = defaultdict(set)  # by protein, with their references
         self._partly_read: set[Hashable] = set()
+        self._broad: dict[Hashable, set[str]] = defaultdict(set)  # by protein: its terms that nobody assigns directly
+        self._kept: Counter[Hashable] = Counter()
+        self._row_is_used = self._row_is_bad = False
+
+    def add_problem(self, line: int, problem: str) -> None:
+        self.account.add_problem(line, problem)
+        self._row_is_bad = True
+
+    def _add(self, protein: Hashable, fact: Fact, references: str) -> None:
+        self._found[protein].add((fact, references))
+        self._row_is_used = True
+
+    def end_row(self, protein: Hashable) -> None:
+        """Counts a row. One with a problem is bad only if nothing in it was of use."""
+        self._kept[protein] += self._row_is_used
+        self.account.bad_rows += self._row_is_bad and not self._row_is_used
+        self._row_is_used = self._row_is_bad = False
 
     def counts(self, claim: Claim, aspect: str = "C") -> bool:
         """Whether a row's evidence code and qualifier make it a label."""
         if claim.code and claim.code not in ALL_CODES:
-            self.bad.add(claim.line, f"{claim.code!r} is not a GO evidence code, such as IDA")
+            self.add_problem(claim.line, f"{claim.code!r} is not a GO evidence code, such as IDA")
         codes = self._process_codes if aspect == "P" else self._codes
         return (not claim.code or claim.code in codes) and claim.code != "ND" and not _NOT_THERE.search(claim.qualifier)
 
-    def add_go_id(self, protein: Hashable, claim: Claim, go_id: str, aspect: str) -> bool:
-        """Adds a GO annotation, and says whether it counts. `aspect` is C, P, F, or empty if the file does not say."""
+    def add_go_id(self, protein: Hashable, claim: Claim, go_id: str, aspect: str) -> None:
+        """Adds a GO annotation, if it counts. `aspect` is C, P, F, or empty if the file does not say."""
         if aspect == "F":
-            return False
+            return
         node = self.ontology.resolve(go_id)
         if term := self.ontology.terms.get(node or go_id):
             aspect = _ASPECTS.get(term.namespace, "F")
+        if node in PROPAGATED and not claim.code:
+            self._broad[protein].add(node)
         if aspect not in _SCOPES or node in (COMPONENT_ROOT, PROCESS_ROOT) or go_id == PROCESS_ROOT:
-            return False
+            return
         if not self.counts(claim, aspect):
-            return False
+            return
         if aspect == "P":
-            self._found[protein].add((claim.fact(node if node and self._is_boundary(node) else None, _SCOPES["P"]), ""))
+            self._add(protein, claim.fact(node if node and self._is_boundary(node) else None, _SCOPES["P"]), "")
         elif node:
-            self._found[protein].add((claim.fact(node, _SCOPES["C"]), claim.references))
+            self._add(protein, claim.fact(node, _SCOPES["C"]), claim.references)
         elif term:
-            self.bad.add(claim.line, self._why_unusable(go_id))
+            self.add_problem(claim.line, self._why_unusable(go_id))
         else:
             self.add_unread(protein, claim, self._why_unusable(go_id))
-        return aspect == "P" or bool(node)
 
     def add_place(self, protein: Hashable, claim: Claim, place: str) -> None:
         """Adds a location that the file gives by its name."""
-        self._found[protein].add((claim.fact(place, _NAMED), claim.references))
+        self._add(protein, claim.fact(place, _NAMED), claim.references)
 
     def add_unread(self, protein: Hashable, claim: Claim, problem: str) -> None:
         """Notes a location that was not understood. It could be any, so the file gives this protein no negatives."""
-        self.bad.add(claim.line, problem)
+        self.add_problem(claim.line, problem)
         self._partly_read.add(protein)
 
     def finish(self, names: Mapping[Any, Names]) -> None:
@@ -124,16 +145,38 @@ class Annotations:
         screens = {reference for reference, size in sizes.items() if size >= SCREEN_SIZE} | {_ATLAS_REFERENCE}
         named = self._scope(fact.place for found in self._found.values() for fact, _ in found if fact.scope == _NAMED)
         for protein, own in names.items():
-            facts = self.facts.setdefault(own, set())
-            for fact, references in self._found.get(protein, ()):
-                if fact.evidence == EXPERIMENT and not screens.isdisjoint(references.split("|")):
-                    fact = fact._replace(evidence=SCREEN)
-                if protein in self._partly_read and fact.scope != _SCOPES["P"] and not self.ontology.is_literal:
-                    fact = fact._replace(scope=self._scope([fact.place]))
-                facts.add(fact._replace(scope=named) if fact.scope == _NAMED else fact)
+            self.account.kept[own] += self._kept[protein]
+            found = self._found.get(protein, set())
+            facts = {
+                fact._replace(evidence=SCREEN) if fact.evidence == EXPERIMENT and screens & {*refs.split("|")} else fact
+                for fact, refs in found
+            }
+            self.facts.setdefault(own, set()).update(self._with_scopes(protein, facts, named))
         if not any(fact.scope != _SCOPES["P"] for facts in self.facts.values() for fact in facts):
             problem = "gives no location that counts: NOT rows are skipped, and so are evidence codes other than "
-            raise InputError(self.bad.path, f"{problem}{', '.join(sorted(self._codes))} (see --evidence-codes)")
+            raise InputError(self.account.path, f"{problem}{', '.join(sorted(self._codes))} (see --evidence-codes)")
+
+    def _with_scopes(self, protein: Hashable, facts: set[Fact], named: frozenset[str]) -> Iterator[Fact]:
+        """A protein's facts, each with the places for which it gives negatives. `named` are those of the whole file."""
+        places = frozenset(fact.place for fact in facts if fact.place and fact.scope != _SCOPES["P"])
+        inherited = self.ontology.inherited(dict.fromkeys([*places, *self._broad.get(protein, ())], 1))
+        for fact in (fact for fact in facts if fact.place not in inherited):
+            if self.ontology.is_literal or fact.scope == _SCOPES["P"]:
+                scope = named if fact.scope == _NAMED else fact.scope
+            elif protein in self._partly_read:
+                scope = self._scope([fact.place])
+            elif fact.scope == _NAMED:
+                scope = named if fact.evidence == SCREEN else self._without_parts(named, places)
+            else:
+                scope = fact.scope
+            yield fact if scope is fact.scope else fact._replace(scope=scope)
+
+    def _scope_without_parts(self, scope: frozenset[str], places: frozenset[str]) -> frozenset[str]:
+        """A list that says "mitochondrion" does not say that the protein is outside the matrix."""
+        within = self.ontology.within
+        leaves = [place for place in places - {ELSEWHERE} if not any(within(o, place) for o in places - {place})]
+        parts = {part for part in scope - places for leaf in leaves if "|" not in leaf and within(part, leaf)}
+        return scope - parts
 
     def _scope(self, named: Iterable[str | None]) -> frozenset[str]:
         """The places that a table has looked at: those that it names, and the locations that hold them."""

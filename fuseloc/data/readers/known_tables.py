@@ -1,8 +1,7 @@
-"""Reads known locations: a GAF, or a table such as Huh et al.'s, the Human Protein Atlas's or UniProt's."""
+"""Reads known locations: a GAF, a database's table, or a user's own."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -10,53 +9,65 @@ from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.location_names import ELSEWHERE, GO_ID
 from fuseloc.data.locations import Scheme
-from fuseloc.data.ontology import Ontology
+from fuseloc.data.ontology import MITOCHONDRION, Ontology
+from fuseloc.data.readers.columns import ColumnChooser, ambiguous, option
 from fuseloc.data.readers.gaf import is_gaf_row, read_gaf
 from fuseloc.data.readers.id_tables import NameColumns
-from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, SCREEN, UNIPROT, Annotations, Claim
-from fuseloc.data.readers.rows import Row, TableSource
-from fuseloc.data.readers.tables import Table, is_missing, is_name_column, plain
-from fuseloc.errors import InputError, some
+from fuseloc.data.readers.known_databases import ATLAS, COMMENT_START, DATABASES, comment_locations
+from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, Annotations, Claim
+from fuseloc.data.readers.rows import TableSource
+from fuseloc.data.readers.tables import Table, is_missing, is_name_column, number, plain
+from fuseloc.errors import InputError
 
-# The titles of columns that hold labels, without case or punctuation. The first kind that a table has is read.
-_LABEL_COLUMNS = [
-    re.compile(titles)
-    for titles in (
-        "localizationsummary",  # Huh et al.
-        "(main|additional)location",  # the Human Protein Atlas
-        "geneontology(cellularcomponent|biologicalprocess|go|ids)",  # UniProt
-        "go(term)?(ids?|accession)",
-        "truth",
-        r"(known|true|primary|second|secondary)?(subcellular)?(locations?|locali[sz]ations?|compartments?)\d?",
-        "go|goterms?|terms?|labels?|class|known",
-    )
-]
-_PREDICTIONS = ({"locations", "known", "note"}, {"goid", "probability", "called"}, {"localizations", "signals"})
-_ABSENT = re.compile(r"0([.,]0*)?|no|false", re.IGNORECASE)
+# Column titles, once they are `plain`.
+_LOCATION = r"(subcellular)?(locations?|locali[sz]ations?|compartments?|organelles?)"
+_MAIN_TITLES = rf"(known|true|main|primary)?{_LOCATION}|markers?|labels?|class|known"
+_FURTHER_TITLES = rf"(second|secondary|additional|other|alternative){_LOCATION}\d?|{_LOCATION}\d"
+_GO_TITLES = r"go(terms?)?(ids?|acc|accession)?|gos|terms?"
+_HEADER_TITLES = "|".join(["truth", _MAIN_TITLES, _FURTHER_TITLES, _GO_TITLES, *(d.locations for d in DATABASES)])
+_GUESS_TITLES = r".*(pred|svm|knn|tagm|bandle|classif).*"
+_PREDICTION_TITLES = ({"locations", "known", "note"}, {"probability"}, {"localizations", "signals"})
 _NO_TERM = {"punctatecomposite", "other", "others"}
+_PRESENT = re.compile(r"y|yes|t|true|\++|x|present|observed|detected|positive", re.IGNORECASE)
+_ABSENT = re.compile(r"n|no|f|false|absent|nd|not \w+|negative", re.IGNORECASE)
 _ASPECTS = {"c": "C", "cc": "C", "p": "P", "bp": "P", "f": "F", "mf": "F"}
 _ASPECT_WORDS = {"component": "C", "process": "P", "function": "F"}
 
 
 def read_known(
-    source: TableSource, ontology: Ontology, scheme: Scheme, species: Species, codes: Collection[str] | None = None
+    source: TableSource,
+    ontology: Ontology,
+    scheme: Scheme,
+    species: Species,
+    codes: Collection[str] | None = None,
+    chooser: ColumnChooser | None = None,
+    predictor_of: Callable[[str], str | None] = lambda start: None,
 ) -> Annotations:
-    table = Table(source)
-    found = Annotations(table.bad, ontology, scheme, codes)
+    """The facts in a file for `--known`.
+
+    Args:
+        source: A GAF or a table.
+        ontology: Gives the meaning of GO ids and names.
+        scheme: Its locations' names may be used.
+        species: That of the proteins. Another's records match by id alone.
+        codes: The GO evidence codes that count, in place of the default ones.
+        chooser: Knows the proteins, and the columns that the user has named.
+        predictor_of: Names the tool that wrote a file, given its first lines. Such a file is refused.
+    """
+    chooser = chooser or ColumnChooser()
+    table = chooser.open(source, lambda sheet: bool(re.match(r"A \w+ MitoCarta", sheet)))
+    found = Annotations(table.account, ontology, scheme, codes)
     if table.has_row(is_gaf_row):
         read_gaf(found, table, species)
+    elif tool := predictor_of(table.start):
+        raise InputError(source, f"holds predictions of {tool}, not known locations; give it to --predictions")
     else:
-        _LabelTable(found, scheme, table.find_header(_is_header)).read()
+        _LabelTable(found, table, chooser).read()
     return found
 
 
-def _titled_label_columns(header: list[str]) -> list[int]:
-    kinds = ([place for place, title in enumerate(header) if kind.fullmatch(plain(title))] for kind in _LABEL_COLUMNS)
-    return next(filter(None, kinds), [])
-
-
 def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and bool(_titled_label_columns(cells) or any(map(is_name_column, cells)))
+    return len(cells) > 1 and any(is_name_column(cell) or re.fullmatch(_HEADER_TITLES, plain(cell)) for cell in cells)
 
 
 @cache
@@ -65,101 +76,194 @@ def _aspect(text: str) -> str:
     return _ASPECTS.get(text.lower()) or next(worded, "")
 
 
+def _is_present(cell: str) -> bool | None:
+    """What a cell of a column such as `present` or `score` says; None if it is not understood."""
+    if _PRESENT.fullmatch(cell) or number(cell) > 0:
+        return True
+    return False if _ABSENT.fullmatch(cell) or number(cell) == 0 or is_missing(cell) else None
+
+
+def _codes_in(cell: str) -> list[str]:
+    return re.split(r"\s*[;,|/]\s*", cell.upper())
+
+
 class _LabelTable:
-    def __init__(self, found: Annotations, scheme: Scheme, table: Table) -> None:
-        self.found, self.scheme, self.table, self.header = found, scheme, table, table.header
-        self._places = cache(self._places_named)
-        if any(titles <= set(map(plain, self.header)) for titles in _PREDICTIONS):
-            raise InputError(table.source, "holds predictions, not known locations")
-        self._labels = _titled_label_columns(self.header) or [self._untitled_label_column(table.sample)]
-        self._evidence = self._evidence_column(table.sample)
-        first = next(place for place in range(len(self._labels) + 1) if place not in self._labels)
-        self._names = NameColumns(table, [] if any(map(is_name_column, self.header)) else [first])
-
-    def _evidence_column(self, sample: list[Row]) -> int | None:
-        """The column of GO's evidence codes. One that says "GFP" or "microscopy" is only a note."""
-        titled = self.table.columns(".*evidence.*")
-        for _, cells in sample:
-            for place, cell in enumerate(cells):
-                may_be = place in titled if self.header else place > self._labels[0]
-                if may_be and (cell.upper() in ALL_CODES or cell.startswith("ECO:")):
-                    return place
-        return None
-
-    def _untitled_label_column(self, sample: list[Row]) -> int:
-        """The one column that mostly holds locations. Of GO ids and their names, the ids."""
-        named: dict[int, int] = defaultdict(int)
-        coded: dict[int, int] = defaultdict(int)
-        for _, cells in sample:
-            for place, cell in enumerate(cells):
-                coded[place] += bool(GO_ID.search(cell))
-                named[place] += any(self._places(cell).values())
-        mostly = ([place for place in counts if 2 * counts[place] >= len(sample)] for counts in (coded, named))
-        columns = next(filter(None, mostly), [])
-        if len(columns) > 1:
-            titles = some((self.header[place:] or [f"column {place + 1}"])[0] for place in columns)
-            raise InputError(self.found.bad.path, f"has locations in {titles}; title the one to read 'location'")
-        if not columns or len(named) < 2:
-            problem = "has no column of location names or GO ids; give a GAF, or a table of id and location"
-            raise InputError(self.found.bad.path, problem)
-        return columns[0]
+    def __init__(self, found: Annotations, table: Table, chooser: ColumnChooser) -> None:
+        self.found, self.table, self._places = found, table, cache(self._places_named)
+        self._words: dict[str, str] = {}
+        chooser.find_header(table, _is_header, lambda cells: any(map(self._is_location, cells[1:])))
+        if table.separator == " " and len(table.header) in (0, 2):
+            table.edit(self._rejoined)
+        self._database = next((database for database in DATABASES if database.recognised(table)), None)
+        self._words = dict(self._database.words) if self._database else {}
+        self._places.cache_clear()
+        table.account.format = self._database.name if self._database else "table of locations"
+        named = chooser.named(table, "location")
+        self._labels = table.use("location", named or self._label_columns())
+        self._may_overflow = max(self._labels) + 1 >= len(table.header) and bool(table.header or not named)
+        self._evidence = table.use("evidence", self._evidence_columns())
+        ids = chooser.named(table, "id")
+        if not (ids or any(map(is_name_column, table.header))):
+            overflow = range(len(table.header) or max(self._labels) + 1, table.width)
+            ids = [
+                chooser.untitled_id_column(table, {*self._labels, *self._evidence, *overflow} - {0} | {*self._labels})
+            ]
+        self._names = NameColumns(table, ids, titled=not ids, taken=self._labels)
 
     def _place(self, name: str) -> str | None:
-        return self.scheme.place_named(name, self.found.ontology) or (ELSEWHERE if plain(name) in _NO_TERM else None)
+        place = self._words.get(plain(name)) or self.found.scheme.place_named(name, self.found.ontology)
+        return place or (ELSEWHERE if plain(name) in _NO_TERM else None)
 
     def _places_named(self, cell: str) -> dict[str, str | None]:
         """The place for each name in a cell; None for a name that is not understood."""
         # Some of GO's names have commas of their own.
-        names = [name for part in re.split("[;|]", cell) for name in ([part] if self._place(part) else part.split(","))]
-        return {name.strip(): self._place(name) for name in names if not is_missing(name)}
+        parts = (part.strip() for part in re.split("[;|]", cell))
+        names = [
+            name for part in parts for name in ([part] if self._place(part) else re.split(",| and | & |\\+", part))
+        ]
+        return {name.strip(): self._place(name) for name in names if self._place(name) or not is_missing(name)}
+
+    def _is_location(self, cell: str) -> bool:
+        if cell.startswith(COMMENT_START) or GO_ID.search(cell):
+            return True
+        return any(self._places(cell).values())
+
+    def _rejoined(self, cells: list[str]) -> list[str]:
+        """An id and a location whose name has spaces, in a table that is split at spaces."""
+        whole = " ".join(cells[1:])
+        return [cells[0], whole] if len(cells) > 2 and not GO_ID.search(whole) and self._place(whole) else cells
+
+    def _label_columns(self) -> list[int]:
+        table = self.table
+        if self._database:
+            return table.columns(self._database.locations) or table.columns(r"mitocarta\d+list")[:1]
+        titles = set(map(plain, table.header))
+        if any(predicted <= titles for predicted in _PREDICTION_TITLES):
+            problem = "holds predictions, not known locations; give it to --predictions, or name the column of known"
+            raise InputError(table.source, f"{problem} ones with --use-column location=TITLE")
+        if truth := table.columns("truth"):
+            return truth
+        titled = table.columns(f"{_MAIN_TITLES}|{_FURTHER_TITLES}|{_GO_TITLES}")
+        # A title is not enough: `location` may be on a chromosome, and `class` that of an enzyme.
+        located = [column for column in titled if any(map(self._is_location, set(table.cells(column))))]
+        main = [column for column in table.columns(_MAIN_TITLES) if column in located]
+        if len({plain(table.header[column]) for column in main}) > 1:
+            raise ambiguous(table, "location", main)
+        return located or self._untitled_label_column() or titled or self._refuse()
+
+    def _untitled_label_column(self) -> list[int]:
+        """The one column that mostly holds locations, if there is one. Of GO ids and their names, the ids."""
+        table = self.table
+        columns = range(table.width) if table.width > 1 else ()
+        # Without a header, a column that few rows reach is the overflow of the one before it.
+        full = [c for c in columns if table.header or 2 * sum(map(bool, table.cells(c))) > len(table.cells(c))]
+        found = [c for c in full if table.holds(c, GO_ID.search)] or [
+            c for c in full if table.holds(c, self._is_location)
+        ]
+        if len(found) > 1:
+            raise ambiguous(table, "location", found)
+        if found and found[0] in table.columns(_GUESS_TITLES):
+            problem = f"has locations only in {table.title(found[0])}, which seem to be predictions; give the file to "
+            raise InputError(
+                table.source, f"{problem}--predictions, or insist with {option('location', table, found[0])}"
+            )
+        return found
+
+    def _refuse(self) -> list[int]:
+        problem = "has no column of location names or GO ids; give a GAF, or a table of id and location"
+        raise InputError(self.table.source, problem)
+
+    def _evidence_columns(self) -> list[int]:
+        """The columns of GO's evidence codes. One that says "GFP" or "microscopy" is only a note."""
+        table = self.table
+        titled = (
+            table.columns(".*evidence.*|code|eco(id)?") if table.header else range(self._labels[0] + 1, table.width)
+        )
+        values = {column: set(table.cells(column)) for column in titled}
+        coded = [c for c in titled if any(set(_codes_in(cell)) <= set(ALL_CODES) for cell in values[c])]
+        return coded or [column for column in titled if any(cell.startswith("ECO:") for cell in values[column])]
 
     def _with_overflow(self, label: str, after: list[str]) -> str:
         """Rejoins a last cell that was split because it holds the table's separator without quotes."""
-        whole = " ".join([label, *after])
-        if not GO_ID.search(whole) and all(self._places(whole).values()):
-            return whole
-        return ";".join([label, *takewhile(self._place, after)])
+        if not self.table.header:  # the cells that follow may be of other columns
+            after = list(takewhile(self._place, after))
+        return ";".join([label, *after])
 
-    def _add_named(self, names: Names, claim: Claim, cell: str, uncertain: str, go_ids: str) -> None:
-        for name, place in self._places(cell).items():
-            if name in self._places(uncertain):
-                continue
+    def _add_cell(self, names: Names, claim: Claim, text: str, aspect: str, uncertain: str, glosses: str) -> None:
+        found = self.found
+        if text.startswith(COMMENT_START):
+            named = list(comment_locations(text, found.ontology))
+        else:
+            parts = re.split("[;|]", text)
+            for term in GO_ID.findall(text):
+                found.add_go_id(names, claim, f"GO:{term}", aspect)
+            places = self._places(";".join(part for part in parts if not GO_ID.search(part)))
+            named = [
+                (name, place, claim.evidence) for name, place in places.items() if name not in self._places(uncertain)
+            ]
+        for name, place, evidence in named if named and found.counts(claim) else ():
             # The Atlas gives a GO id after each name, which serves for names that are newer than fuseloc.
-            glossed = (part for part in go_ids.split(";") if part.strip().startswith(f"{name} ("))
+            glossed = (part for part in glosses.split(";") if part.strip().startswith(f"{name} ("))
             if place := place or self._place(next(glossed, "")):
-                self.found.add_place(names, claim, place)
+                found.add_place(names, claim._replace(evidence=evidence), place)
             else:
-                self.found.add_unread(names, claim, f"{name!r} is not a location that fuseloc knows, so give its GO id")
+                found.add_unread(names, claim, f"{name!r} is not a location that fuseloc knows, so give its GO id")
+
+    def _counts(self, line: int, cell: Sequence[str], presence: list[int], condition: list[int]) -> bool:
+        """Whether a row says that the protein is there."""
+        for column in presence:
+            if (present := _is_present(cell[column])) is None:
+                problem = f"{cell[column]!r} in {self.table.title(column)} is not yes, no or a number from 0 up"
+                self.found.add_problem(line, problem)
+            if not present:
+                return False
+        allowed = self._database.condition[1] if self._database and self._database.condition else ""
+        return all(re.fullmatch(allowed, cell[column], re.IGNORECASE) for column in condition)
 
     def read(self) -> None:
-        found, find = self.found, self.table.column
-        others = [self._evidence, find("qualifier", "relation"), find("aspect", "ontology", "category")]
-        others += [find("reliability"), find("uncertain"), find("goid")]
-        presence = find("score", "value", "present", "observed")
-        width = max(self._labels[0], self._evidence or 0, self._names.columns[0]) + 1
-        last = self._labels[-1]
+        found, table, database = self.found, self.table, self._database
+        detail_titles = {
+            "qualifier": "qualifier|relation",
+            "aspect": "(go)?(aspect|ontology|category|domain|namespace|termtype)",
+            "reference": "references?|pmid|pubmed(id)?",
+            "reliability": "reliability(if)?",
+            "description": "(gene|protein)?description|proteinnames?",
+            "uncertain": "uncertain" if database is ATLAS else "(?!)",
+            "GO id": "goid" if database is ATLAS else "(?!)",
+        }
+        details = [
+            table.use(role, sorted(table.columns(own), key=table.title)[:1]) for role, own in detail_titles.items()
+        ]
+        presence = table.use("presence", table.columns("score|value|present|presence|observed|detected"))
+        condition = table.use("grade", table.columns(database.condition[0]) if database and database.condition else [])
+        self._words |= dict.fromkeys(["1", "mitocarta20", "mitocarta30"], MITOCHONDRION) if "mim" in self._words else {}
+        last, evidence = max(self._labels), database.evidence if database else CURATED
         names_in = cache(lambda *texts: self._names.names(dict(zip(self._names.columns, texts, strict=True))))
         proteins: dict[Names, Names] = {}
-        evidence = UNIPROT if self.table.columns("geneontology.*") else CURATED
-        if self.table.columns("localizationsummary|mainlocation"):
-            evidence = SCREEN
-        for line, cells in self.table.rows(width, "a table of ids and locations"):
-            cell = defaultdict(str, enumerate(cells))
-            names = names_in(*[cell[place] for place in self._names.columns])
+        for line, cells in table.rows(
+            max(min(self._labels), self._names.columns[0]) + 1, "a table of ids and locations"
+        ):
+            cell = cells + [""] * (table.width - len(cells))
+            names = names_in(*[cell[column] for column in self._names.columns])
             if not names.primary:
-                found.bad.add(line, "the row has no id")
+                table.account.add_bad_row(line, "the row has no id")
                 continue
-            code, qualifier, aspect, reliability, uncertain, go_ids = ["" if p is None else cell[p] for p in others]
-            proteins[names], claim = names, Claim(line, code.upper(), qualifier, evidence=evidence)
-            if presence is not None and _ABSENT.fullmatch(cell[presence]):
-                continue
-            if len(cells) > last + 1 >= len(self.header):
+            proteins[names] = names
+            qualifier, aspect, reference, reliability, description, uncertain, glosses = (
+                cell[columns[0]] if columns else "" for columns in details
+            )
+            found.descriptions[names] = max(description, found.descriptions.get(names, ""))
+            if len(cells) > last + 1 and self._may_overflow:
                 cell[last] = self._with_overflow(cells[last], cells[last + 1 :])
-            for place in self._labels:
-                text, title = cell[place], "".join(self.header[place : place + 1])
-                if terms := GO_ID.findall(text):
-                    for term in terms:
-                        found.add_go_id(names, claim, f"GO:{term}", _aspect(aspect or title))
-                elif found.counts(claim) and reliability.lower() != "uncertain":
-                    self._add_named(names, claim, text, uncertain, go_ids)
+            if reliability.lower() != "uncertain" and self._counts(line, cell, presence, condition):
+                texts = {column: cell[column] for column in self._labels if cell[column]}
+                coded = {column: text for column, text in texts.items() if GO_ID.search(text)}
+                if coded:  # a name beside a GO id need not be understood, and may be that of a process
+                    texts = {column: text for column, text in texts.items() if self._is_location(text)}
+                codes = {code for column in self._evidence for code in _codes_in(cell[column]) if not is_missing(code)}
+                for code in sorted(codes) or [""]:
+                    claim = Claim(line, code, qualifier, references=reference, evidence=evidence)
+                    for column, text in texts.items():
+                        self._add_cell(names, claim, text, _aspect(aspect or table.title(column)), uncertain, glosses)
+            found.end_row(names)
         found.finish(proteins)

@@ -9,7 +9,8 @@ from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Identifiers, Names
 from fuseloc.data.network import Pairs
 from fuseloc.data.proteins import Proteins
-from fuseloc.data.readers.tables import BadRows, Table, plain
+from fuseloc.data.readers.account import Account
+from fuseloc.data.readers.tables import Table, plain
 from fuseloc.errors import InputError, some
 
 _BIOGRID_IDS = ("systematicname", "swissprotaccessions", "entrezgene", "refseqaccessions", "tremblaccessions")
@@ -24,9 +25,9 @@ _PROTEIN_TYPE = re.compile(r"-?$|.*MI:032[67]", re.IGNORECASE)
 class _BySpecies:
     """Gathers pairs, keeping species apart until it is clear which is the user's."""
 
-    def __init__(self, bad: BadRows, species: Species) -> None:
-        self.bad, self._species = bad, species
-        self._pairs: dict[str, Pairs] = defaultdict(lambda: Pairs(self.bad))
+    def __init__(self, account: Account, species: Species) -> None:
+        self.account, self._species = account, species
+        self._pairs: dict[str, Pairs] = defaultdict(lambda: Pairs(self.account))
         self._places: dict[tuple[str, str], int] = {}
         self._passed_over: set[str] = set()
 
@@ -43,7 +44,7 @@ class _BySpecies:
         for side, key in enumerate(keys):
             if (taxon, key) not in self._places:
                 if not (found := names(side)).primary:
-                    self.bad.add(line, "an interactor has no id")
+                    self.account.add_bad_row(line, "an interactor has no id")
                     return
                 self._places[taxon, key] = len(pairs.subjects)
                 pairs.subjects.append(found)
@@ -55,10 +56,10 @@ class _BySpecies:
         taxa = sorted(taxon for taxon, pairs in self._pairs.items() if pairs.weights)
         if not taxa and self._passed_over:
             problem = f"has no pair of {self._species.name} proteins, but taxon {some(sorted(self._passed_over), 3)}"
-            raise InputError(self.bad.path, problem)
+            raise InputError(self.account.path, problem)
         if not taxa:
             raise InputError(
-                self.bad.path, "has no physical pair of proteins; genetic, RNA and complex rows are left out"
+                self.account.path, "has no physical pair of proteins; genetic, RNA and complex rows are left out"
             )
         if len(taxa) > 1:
             identifiers = Identifiers(proteins)
@@ -66,7 +67,7 @@ class _BySpecies:
             taxa = [taxon for taxon in taxa if fits[taxon] == max(fits.values())]
         if len(taxa) > 1:
             problem = f"holds several species (taxon {some(taxa, 3)}); give --organism, or the file for one species"
-            raise InputError(self.bad.path, problem)
+            raise InputError(self.account.path, problem)
         return self._pairs[taxa[0]]
 
 
@@ -78,14 +79,17 @@ def read_biogrid(table: Table, species: Species, proteins: Proteins) -> Pairs:
     def sides(title: str) -> list[int]:
         return [column for side in "ab" for column in table.columns(f"{title}(id)?interactor{side}")]
 
-    table.find_header(is_biogrid_header)
+    table.find_header(is_biogrid_header).account.format = "BioGRID"
     system, kind = table.column("experimentalsystem"), table.column("experimentalsystemtype")
     if system is None or kind is None:
         raise InputError(table.source, f"lacks BioGRID's column Experimental System{' Type' * (system is not None)}")
     ids = [both for title in _BIOGRID_IDS if len(both := sides(title)) == 2]
     symbols, synonyms, organisms = sides("officialsymbol"), sides("synonyms"), sides("organism")
     keys = sides("biogridid") if len(sides("biogridid")) == 2 else symbols
-    found = _BySpecies(table.bad, species)
+    table.use("partner", sorted([*symbols, *synonyms, *(column for both in ids for column in both)]))
+    table.use("type", [system, kind])
+    table.use("species", organisms)
+    found = _BySpecies(table.account, species)
 
     def names(side: int) -> Names:
         listed = [name for both in ids for name in cells[both[side]].split("|")]
@@ -119,7 +123,8 @@ def _mitab_names(own: str, alternatives: str, aliases: str) -> Names:
 
 
 def read_mitab(table: Table, species: Species, proteins: Proteins) -> Pairs:
-    found = _BySpecies(table.bad, species)
+    found = _BySpecies(table.account, species)
+    table.account.format = "MITAB"
     not_physical = cache(_NOT_PHYSICAL.search)
     taxon = cache(lambda cell: next(iter(_MITAB_TAXON.findall(cell)), ""))
 

@@ -1,33 +1,46 @@
 """The one table reader: it finds the header, counts the bad rows, and knows id columns and missing values."""
 
+import logging
 import math
 import re
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import chain, dropwhile, islice, pairwise
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, dropwhile, islice, pairwise, zip_longest
 from pathlib import Path
 from statistics import median_high, mode
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from fuseloc.data.readers.rows import SAMPLE_ROWS, Row, TableSource, read_rows
-from fuseloc.data.storage.files import FilePath, MemberChoice, ends_in_mid_line
+from fuseloc.data.readers.account import Account
+from fuseloc.data.readers.other_formats import refuse_other_formats
+from fuseloc.data.readers.rows import SAMPLE_ROWS, Frame, Layout, Row, TableSource, read_rows
+from fuseloc.data.storage.files import FilePath, MemberChoice
 from fuseloc.data.storage.outputs import spreadsheet_text
-from fuseloc.errors import InputError
+from fuseloc.errors import InputError, some
 
-RowTest = Callable[[list[str]], bool]
-_EXAMPLES = 5
-_MISSING = re.compile(r"[-.?]*|#?n/?a|nan|none|null|unknown|ambiguous|no.?(call|prediction)", re.IGNORECASE)
+log = logging.getLogger(__name__)
+RowTest = Callable[[list[str]], object]
+_MISSING = re.compile(
+    r"[-\u2013\u2014.?]*|#?n/?a|<na>|nan|none|null|unknown|unassigned|ambiguous|no.?(call|prediction)", re.I
+)
+_NUMBERS = re.compile(r"[-+]?[.,]?\d[\d.,;| ]*(e[-+]?\d+)? ?%?", re.IGNORECASE)
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)", re.IGNORECASE)
+_WIDEST_START = 2000  # characters of a row that may show a file's format
+_CHUNK = 2**12  # rows
 
 # Column titles, once they are `plain`.
+_OF = "(protein|gene|seq|sequence|query|transcript|peptide|entry)"
 ID_COLUMN = re.compile(
-    r"(protein|gene|seq|sequence|query|sgd|dbobject)?(stable)?(ids?|identifier|acc|accession)|y?orf(name)?|entry|query|"
-    r"protein|(systematic|feature)name|locus(tag)?|(uniprot|ensembl|entrez|refseq)[a-z]*"
+    rf"({_OF}|dbobject|geneproduct|(human|mouse)gene|pac)?(stable)?(ids?|identifiers?|acc|accessions?)(number|no)?"
+    r"|y?orf(name)?|entry|query|protein|(systematic|feature|transcript|peptide|locus)name|locus(tag|id|identifier)?"
+    rf"|(uniprot(kb)?|ensembl|ensg|entrez|refseq|ncbi|sgd|flybase|wormbase|pombase|tair|agi)(swissprot)?{_OF}?"
+    r"(stable)?(ids?|ac|acc|accessions?)?(mappingversion\d+)?"
 )
 SYMBOL_COLUMN = re.compile(
-    r"gene|(gene|entry|standard|seq|sequence)?name|genenames(primary|orderedlocus|orf)?|.*symbol"
+    r"gene|(gene|entry|standard|seq|sequence|target|preferred)?name|genenames(primary|orderedlocus|orf)?|.*symbol"
 )
 
 
@@ -51,40 +64,26 @@ def is_name_column(title: str) -> bool:
 
 
 def number(text: str) -> float:
-    """A number, with a decimal comma understood; NaN for anything else."""
+    """A number, with a decimal comma or a percent sign understood; NaN for anything else."""
     try:
-        return float(text.replace(",", "."))
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:
         return math.nan
 
 
-@dataclass
-class BadRows:
-    """The rows of a file that could not be used."""
+def is_number(cell: str) -> bool:
+    """Whether a cell has only a number, or a list of numbers."""
+    return bool(_NUMBERS.fullmatch(cell))
 
-    path: TableSource
-    count: int = 0
-    first_lines: dict[str, int] = field(default_factory=dict)  # where each of the first few problems was met
-    last_broken_line: int = 0  # a file that ends in a broken row may be cut short
 
-    def add(self, line: int, problem: str) -> None:
-        self.count += 1
-        if len(self.first_lines) < _EXAMPLES:
-            self.first_lines.setdefault(problem, line)
-
-    def check(self, rows: int, last_line: int, kind: str) -> None:
-        """Refuses a file that is empty, mostly bad or cut short."""
-        if not rows:
-            raise InputError(self.path, "has no rows of data")
-        if 2 * self.count > rows:
-            problem, line = next(iter(self.first_lines.items()))
-            raise InputError(self.path, f"{problem}; {self.count:,} of {rows:,} rows are bad, so is this {kind}?", line)
-        if self.last_broken_line == last_line and ends_in_mid_line(str(self.path)):
-            raise InputError(self.path, "is cut short; download or copy it again", last_line)
+def most_pass(counts: Mapping[str, int], test: Callable[[str], object]) -> bool:
+    """Whether at least half of some counted cells pass a test, missing ones aside."""
+    values = {cell: count for cell, count in counts.items() if count and not is_missing(cell)}
+    return 2 * sum(count for cell, count in values.items() if test(cell)) >= max(sum(values.values()), 1)
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith(("#", "!")) and not is_missing(cells[0])
+    return cells[0].startswith(("#", "!")) and not _SPREADSHEET_ERROR.fullmatch(cells[0])
 
 
 def _first_wide_row(rows: list[Row]) -> Row:
@@ -95,43 +94,92 @@ def _first_wide_row(rows: list[Row]) -> Row:
     return next((a for a, b in pairwise(wide) if not (_is_comment(a[1]) and filled[a[0]] < filled[b[0]])), wide[-1])
 
 
-class Table:
-    """A table being read: tell its format by `has_row`, call `find_header`, and then go through `rows` once."""
+def _has_titles_over_numbers(first: list[str], below: list[Row]) -> bool:
+    """Whether a row has a word atop a column of numbers."""
+    columns = zip_longest(*(cells for _, cells in below), fillvalue="")
+    numeric = [any(cells) and all(is_number(cell) or is_missing(cell) for cell in cells) for cells in columns]
+    words = [cell for cell, is_numeric in zip(first, numeric, strict=False) if is_numeric and not is_missing(cell)]
+    return bool(words) and not any(map(is_number, words))
 
-    def __init__(self, source: TableSource, member: MemberChoice | None = None) -> None:
-        self.source, self.bad = source, BadRows(source)
+
+def _has_row_names(header: list[str], rows: list[Row]) -> bool:
+    """Whether each row starts with a name or number that the header has no title for, as R writes tables."""
+    names = {cells[0] for _, cells in rows}
+    wider = len(names) == len(rows) and all(len(cells) == len(header) + 1 for _, cells in rows)
+    if not (wider and any(cells[-1] for _, cells in rows)):
+        return False
+    starts_with_ids = is_name_column(header[0]) or re.search("from|source|bait|[a1]$", plain(header[0]))
+    return all(cells[0].isdigit() or cells[0] == cells[1] for _, cells in rows) or not starts_with_ids
+
+
+class Table:
+    """A table being read: tell its format by `has_row`, call `find_header`, and then go through `rows` once.
+
+    The first rows show only the format and the header. Whatever depends on a column's values looks at all of them,
+    through `cells` or `take`, so that the order of the rows cannot matter.
+    """
+
+    def __init__(self, source: TableSource, member: MemberChoice | None = None, sheets: Collection[str] = ()) -> None:
+        self.source, layout = source, Layout()
         self.header: list[str] = []
         self.header_line = 0
-        self._peek(read_rows(source, member))
+        self._peek(read_rows(source, member, sheets, layout))
+        self.separator, self.account = layout.separator, Account(source, sheets=layout.sheets)
+        self.start = "\n".join("\t".join(cells)[:_WIDEST_START].strip() for _, cells in self.sample)
+        refuse_other_formats(source, self.start.replace("\t", " "))
 
     def _peek(self, rows: Iterator[Row]) -> None:
         self.sample = list(islice(rows, SAMPLE_ROWS))  # after `find_header`, the first rows of data
-        self._rows: Iterator[Row] = chain(self.sample, rows)
+        self._rows: Iterable[Row] = chain(self.sample, rows)
+        self._cells: dict[int, list[str]] = {}
+        self.width = max([len(self.header), *(len(cells) for _, cells in self.sample)])
 
     def has_row(self, test: RowTest) -> bool:
         """Whether any of the first rows passes a test."""
         return any(test(cells) for _, cells in self.sample)
 
-    def find_header(self, is_header: RowTest | None = None, required: bool = False) -> "Table":
+    def find_header(
+        self, is_header: RowTest | None = None, is_data: RowTest = lambda cells: False, required: bool = False
+    ) -> "Table":
         """Takes the header off, and drops the titles above it and all comments.
 
         Args:
-            is_header: Recognises the header by its titles.
+            is_header: Recognises the header by its titles. Failing that, it is a first row with a word over numbers.
+            is_data: Recognises a row of data, which is never dropped as a title.
             required: If no header is recognised, it is the first row that is as wide as the table.
         """
         data = [row for row in self.sample if not _is_comment(row[1])]
         width = mode([len(cells) for _, cells in data[len(data) // 2 :]] or [0])
         full = [(line, cells) for line, cells in data if sum(map(bool, cells)) >= min(width, 2)]
         # A title that is split at its spaces may have any number of cells, so a header of the usual width comes first.
-        top = next((line for line, cells in full if len(cells) == width), math.inf)
+        usual = [(line, cells) for line, cells in full if len(cells) == width]
+        top = usual[0][0] if usual else math.inf
         headers = [row for row in self.sample if row[0] <= top + 5 and is_header and is_header(row[1])]
         headers.sort(key=lambda row: len(row[1]) != width)
         if required and self.sample:
             headers.append(_first_wide_row(self.sample))
+        elif not headers:
+            firsts = [row for row in full[:1] + usual[:1] if not is_data(row[1])]
+            headers = [row for row in firsts if _has_titles_over_numbers(row[1], [r for r in usual if r[0] > row[0]])]
         self.header_line, header = headers[0] if headers else (full[0][0] - 1 if full else 0, [])
-        below = (row for row in self._rows if row[0] > self.header_line)
-        self._peek(row for row in below if row[1] != header and not _is_comment(row[1]))
+
+        def is_stray_data(cells: list[str]) -> object:
+            return cells != header and not _is_comment(cells) and (not header or len(cells) == width) and is_data(cells)
+
+        rest = (
+            row for row in self._rows if row[1] != header and (row[1][0][:1] not in "#!" or not _is_comment(row[1]))
+        )
+        above = [row for row in self.sample if row[0] <= self.header_line and is_stray_data(row[1])]
         self.header = [header[0].lstrip("# "), *header[1:]] if header else []
+        self._peek(chain(above, dropwhile(lambda row: row[0] <= self.header_line, rest)))
+        if self.header and self.sample and _has_row_names(self.header, self.sample):
+            self.header.insert(0, "")
+        self.account.unused = [self.title(column) for column, title in enumerate(self.header) if title]
+        return self
+
+    def edit(self, change: Callable[[list[str]], list[str]]) -> "Table":
+        """Changes each row's cells. A row that is left with none is dropped."""
+        self._peek((line, changed) for line, cells in self._rows if (changed := change(cells)))
         return self
 
     def start_at(self, is_data: RowTest) -> "Table":
@@ -147,6 +195,31 @@ class Table:
         """The column with the first of these titles that the table has."""
         return next((column for title in titles for column in self.columns(title)), None)
 
+    def title(self, column: int) -> str:
+        """What messages call a column."""
+        return repr(title) if (title := "".join(self.header[column : column + 1])) else f"column {column + 1}"
+
+    def use(self, role: str, columns: Iterable[int]) -> list[int]:
+        """Notes in the account what some columns are taken for, and returns them."""
+        columns = list(columns)
+        if titles := [self.title(column) for column in columns]:
+            self.account.columns[role] = list(dict.fromkeys([*self.account.columns.get(role, ()), *titles]))
+            self.account.unused = [title for title in self.account.unused if title not in titles]
+        return columns
+
+    def cells(self, column: int) -> list[str]:
+        """A whole column. This holds the table in memory."""
+        if not isinstance(self._rows, list):
+            self._rows = list(self._rows)
+            self.width = max([self.width, *(len(cells) for _, cells in self._rows)])
+        if column not in self._cells:
+            self._cells[column] = [cells[column] if column < len(cells) else "" for _, cells in self._rows]
+        return self._cells[column]
+
+    def holds(self, column: int, test: Callable[[str], object]) -> bool:
+        """Whether at least half of a column's values pass a test, missing ones aside."""
+        return most_pass(Counter(self.cells(column)), test)
+
     def rows(self, width: int, kind: str) -> Iterator[Row]:
         """The rows that have `width` cells or more. At the end, it refuses a file that is not of this `kind`."""
         count = line = 0
@@ -155,9 +228,26 @@ class Table:
             if len(cells) >= width:
                 yield line, cells
             else:
-                self.bad.add(line, f"the row has {len(cells)} of {width} columns")
-                self.bad.last_broken_line = line
-        self.bad.check(count, line, kind)
+                self.account.add_bad_row(line, f"the row has {len(cells)} of {width} columns")
+                self.account.last_broken_line = line
+        self.account.rows = count
+        self.account.check(line, kind)
+
+    def take(self, columns: Sequence[int], width: int, kind: str) -> tuple[NDArray, dict[int, pd.Categorical]]:
+        """`rows` for a long table with few distinct values: the line numbers, and some whole columns."""
+        rows, lines = self.rows(width, kind), array("i")
+        values: dict[int, dict[str, int]] = {column: {} for column in columns}
+        codes = {column: array("i") for column in columns}
+        while chunk := list(islice(rows, _CHUNK)):
+            lines.extend([line for line, _ in chunk])
+            for column, seen in values.items():
+                texts = [cells[column] if column < len(cells) else "" for _, cells in chunk]
+                codes[column].extend([seen.setdefault(text, len(seen)) for text in texts])
+        return np.array(lines), {c: pd.Categorical.from_codes(np.array(codes[c]), list(values[c])) for c in columns}
+
+    def as_frame(self) -> Frame:
+        """A sheet's rows as they are, for a reader that opens its source itself."""
+        return Frame(str(self.source), pd.DataFrame([cells for _, cells in self._rows], dtype=object))
 
     def frame(self) -> pd.DataFrame:
         """All the rows as text, indexed by line number. An empty cell is `""`, and `NA` stays `"NA"`."""
@@ -166,6 +256,7 @@ class Table:
         if repeated := [title for title, count in Counter(self.header).items() if title and count > 1]:
             raise InputError(self.source, f"the header has the column {repeated[0]!r} twice", self.header_line)
         rows, width = dict(self._rows), len(self.header)
+        self.account.rows = len(rows)
         for line, cells in rows.items():
             if any(cells[width:]):
                 raise InputError(self.source, f"has {len(cells)} cells, but the header has {width}", line)
@@ -180,12 +271,15 @@ class Table:
 
 def read_table(source: TableSource, is_header: RowTest | None = None) -> pd.DataFrame:
     """A table that has a header, as `Table.frame` gives it."""
-    return Table(source).find_header(is_header, required=True).frame()
+    table = Table(source).find_header(is_header, required=True)
+    if others := table.account.sheets[1:]:
+        log.warning("%s: read the sheet %r, and not %s.", source, table.account.sheets[0], some(map(repr, others)))
+    return table.frame()
 
 
 def read_numbers(source: TableSource, column: pd.Series) -> pd.Series:
-    """A column of `read_table` as numbers, with decimal commas understood and NaN for a missing value."""
-    numbers = pd.to_numeric(column.str.replace(",", "."), errors="coerce").astype(float)
+    """A column of `read_table` as numbers, as `number` reads them, with NaN for a missing value."""
+    numbers = pd.Series(np.fromiter(map(number, column), float, len(column)), column.index, name=column.name)
     for line, cell in column[~np.isfinite(numbers)].drop_duplicates().items():
         if not is_missing(cell):
             raise InputError(source, f"{cell!r} in column {column.name!r} is not a number", line)

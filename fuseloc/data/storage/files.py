@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+import os
 import re
 import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -18,18 +20,34 @@ from fuseloc.data.limits import MAX_LINE_LENGTH, MAX_LINES, MAX_UNPACKED_BYTES
 from fuseloc.errors import FuselocError, InputError, some
 
 FilePath = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file that is in memory."""
+
+    name: str  # what messages call it
+    data: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+File = FilePath | Content
 MemberChoice = Callable[[str], bool]
 STANDARD_INPUT = "-"
 _DAMAGED = "is damaged or cut short; download or copy it again"
 _BLOCK = 2**18
+_UNDECODED = re.compile("[\udc80-\udcff]")
+ZIP_START, XLS_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-def check_size(path: FilePath, unpacked: int) -> None:
+def check_size(path: File, unpacked: int) -> None:
     if unpacked > MAX_UNPACKED_BYTES:
         raise InputError(path, f"is over the limit of {MAX_UNPACKED_BYTES >> 30} GB, unpacked")
 
 
-def _only_member(archive: zipfile.ZipFile, path: FilePath, wanted: MemberChoice | None) -> zipfile.ZipInfo:
+def _only_member(archive: zipfile.ZipFile, path: File, wanted: MemberChoice | None) -> zipfile.ZipInfo:
     members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")]
     if len(members) > 1 and wanted:
         members = [member for member in members if wanted(member.filename)] or members
@@ -41,7 +59,7 @@ def _only_member(archive: zipfile.ZipFile, path: FilePath, wanted: MemberChoice 
 
 
 @contextmanager
-def reading(path: FilePath) -> Iterator[None]:
+def reading(path: File) -> Iterator[None]:
     """Turns the failures of reading a file into an `InputError`."""
     try:
         yield
@@ -54,31 +72,50 @@ def reading(path: FilePath) -> Iterator[None]:
         raise InputError(path, f"{_DAMAGED} ({error})") from error
 
 
-def _open_stored(stack: ExitStack, path: FilePath) -> IO[bytes]:
-    return sys.stdin.buffer if str(path) == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
+@contextmanager
+def open_stored(path: File) -> Iterator[IO[bytes]]:
+    """A file's bytes as they are stored. The stream has no name, since xopen would trust that over the content."""
+    if isinstance(path, Content):
+        yield io.BytesIO(path.data)
+    elif str(path) == STANDARD_INPUT:
+        yield sys.stdin.buffer
+    else:
+        with Path(path).open("rb") as file, open(file.fileno(), "rb", closefd=False) as nameless:
+            yield nameless
 
 
-def _open_bytes(stack: ExitStack, path: FilePath, member: MemberChoice | None) -> IO[bytes]:
-    if Path(path).suffix.lower() == ".zip":
-        archive = stack.enter_context(zipfile.ZipFile(path))
+def first_bytes(path: File) -> bytes:
+    """The four bytes that tell a zip or a workbook. Empty for a pipe, which can be read only once."""
+    if not (isinstance(path, Content) or os.path.isfile(path)):  # noqa: PTH113 (never raises)
+        return b""
+    with reading(path), open_stored(path) as file:
+        return file.read(4)
+
+
+def _open_bytes(stack: ExitStack, path: File, member: MemberChoice | None) -> IO[bytes]:
+    is_zip, stored = first_bytes(path) == ZIP_START, stack.enter_context(open_stored(path))
+    if is_zip:
+        archive = stack.enter_context(zipfile.ZipFile(stored))
         return stack.enter_context(archive.open(_only_member(archive, path, member)))
-    # Given an open file, xopen goes by content, so a misnamed .gz still opens.
-    return stack.enter_context(xopen(_open_stored(stack, path), "rb", threads=0))
+    return stack.enter_context(xopen(stored, "rb", threads=0))
 
 
-def read_lines(path: FilePath, member: MemberChoice | None = None) -> Iterator[tuple[int, str]]:
+def read_lines(path: File, member: MemberChoice | None = None) -> Iterator[tuple[int, str]]:
     """Each line's number and text, without its ending, from a plain, compressed or zipped file.
 
     `member` picks by name in a zip of several files.
     """
     with reading(path), ExitStack() as stack:
-        text = io.TextIOWrapper(_open_bytes(stack, path, member), encoding="utf-8-sig", errors="replace")
+        text = io.TextIOWrapper(_open_bytes(stack, path, member), encoding="utf-8-sig", errors="surrogateescape")
         size, number, rest = 0, 1, ""
         while block := text.read(_BLOCK):
             size += len(block)
             if "\0" in block:
                 line = number + block.partition("\0")[0].count("\n")
                 raise InputError(path, "is binary or UTF-16; save it as plain (UTF-8) text", line)
+            if not block.isascii() and (undecoded := _UNDECODED.search(block)):
+                line = number + block[: undecoded.start()].count("\n")
+                raise InputError(path, 'is not UTF-8 text; save it as UTF-8, which Excel calls "CSV UTF-8"', line)
             *lines, rest = (rest + block).split("\n")
             if len(lines[0] if lines else rest) > MAX_LINE_LENGTH:
                 raise InputError(path, f"the line is over the limit of {MAX_LINE_LENGTH:,} characters", number)
@@ -110,8 +147,7 @@ def spooled(path: FilePath) -> Iterator[Path]:
     name = "standard input" if from_stdin else path
     with tempfile.TemporaryDirectory(prefix="fuseloc-") as folder:
         copy = Path(folder, re.sub(r"\W+", "-", str(name))[-50:])  # a table of calls is named after its file
-        with reading(name), ExitStack() as stack, copy.open("wb") as file:
-            source = _open_stored(stack, path)
+        with reading(name), open_stored(path) as source, copy.open("wb") as file:
             while block := source.read(_BLOCK):
                 file.write(block)
                 check_size(name, file.tell())

@@ -71,12 +71,18 @@ def _scan_hits(path: FilePath) -> Iterator[tuple[str, str]]:
             yield re.sub(r"/\d+-\d+$", "", protein), entry[0].upper()
 
 
+def _as_scanned(name: str) -> list[str]:
+    """A scanner may write `sp|P04637|P53_HUMAN` with hyphens or underscores."""
+    return [name.replace("|", "-"), name.replace("|", "_")]
+
+
 def _from_scan(path: FilePath, proteins: Proteins) -> pd.DataFrame:
     hits = pd.DataFrame(_scan_hits(path), columns=["protein", "entry"])
     if hits.empty:
         raise InputError(path, "is not prosite.dat, and has no PROSITE hits of ScanProsite or InterProScan")
     names = hits["protein"].unique().tolist()
-    rows = hits["protein"].map(dict(zip(names, Identifiers(proteins).result_rows(names), strict=True))).to_numpy()
+    matched = Identifiers(proteins).result_rows(names, _as_scanned)
+    rows = hits["protein"].map(dict(zip(names, matched, strict=True))).to_numpy()
     if (rows < 0).all():
         raise InputError(path, f"names none of the proteins in the FASTA file; it has {some(names, 3)}")
     if (rows < 0).any():

@@ -36,6 +36,22 @@ def test_ordinary_variants(tmp_path, data):
     assert [protein[:3] for protein in read(tmp_path, data)] == [("NA", "MKVLAEF", "first"), ("001", "MKVLAEF", "")]
 
 
+def test_a_files_name_does_not_matter(tmp_path):
+    assert read(tmp_path, CLEAN, "plain.fasta.gz").ids == read(tmp_path, CLEAN, "plain.zip").ids == ["NA", "001"]
+
+
+def test_a_dot_is_a_stop_unless_the_record_is_aligned():
+    stop, end, gap = as_proteins({"stop": "MKV.LAEF.", "end": "MKVLAEF.", "gap": "MKV.LA-EF"})
+    assert stop.sequence == "MKVXLAEF" and "inner stop" in stop.note
+    assert end[1:] == gap[1:] == ("MKVLAEF", "", "")
+
+
+@pytest.mark.parametrize("text", ["Sequence unavailable", "No coding sequence available.", "N/A", "None", "not found!"])
+def test_text_in_place_of_a_sequence(tmp_path, text):
+    *_, last = read(tmp_path, CLEAN + f">c\n{text}\n".encode())
+    assert (last.sequence, last.note) == ("", "no sequence, but text in its place")
+
+
 def test_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "p.zip", "w") as archive:
         archive.writestr("p.fasta", CLEAN)

@@ -159,7 +159,7 @@ def test_an_unknown_name_is_reported(tmp_path):
         (">YA1\nMKV\n", "no column of location"),
         ("nucleus\ncytosol\n", "no column of location"),
         ("\n", "no column of location"),
-        ("id,cello,yloc\nYA1,NUC,CYT\n", "locations in cello, yloc"),
+        ("id,cello,yloc\nYA1,NUC,CYT\n", "locations in 'cello', 'yloc'"),
         ("id,location,locations,known,note\nYA1,Nucleus,Nucleus,,\n", "holds predictions"),
     ],
 )

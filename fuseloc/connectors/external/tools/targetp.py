@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from fuseloc.connectors.external.answers import Answer, column_answers, number, text_lines
+from fuseloc.connectors.external.answers import Answer, column_answers, number, text_lines, with_underscores
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.data.location_names import MITOCHONDRION, PLASTID, SECRETORY
 
 _PEPTIDES = {"SP": SECRETORY, "mTP": MITOCHONDRION, "cTP": PLASTID, "luTP": PLASTID}
+_CUT = 20  # the characters of a name that version 1 keeps
 
 
 def _read_version_1(lines: list[tuple[int, str]]) -> Iterator[Answer]:
@@ -37,5 +38,6 @@ TARGETP = Tool(
     classes={**_PEPTIDES, "other": "", "noTP": ""},
     signature=r"^(?=\W*(Name\s+Len|ID\W+Prediction)\b)(?=.*\bSP\b).*\bmTP\b",
     read=read,
+    altered_ids=lambda name: [text[:width] for text in (name, *with_underscores(name)) for width in (None, _CUT)],
     partial=True,
 )

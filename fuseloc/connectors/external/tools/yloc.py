@@ -66,6 +66,7 @@ YLOC = Tool(
     classes=_CLASSES,
     signature="=== Prediction for sequence:",
     read=read,
+    altered_ids=lambda name: [re.sub("[ -]", "", name)],
     local=LocalProgram(
         program="yloc.py",
         arguments=lambda job: [str(job.fasta), f"YLoc-HighRes* {_ORIGINS[job.kingdom]}"],
