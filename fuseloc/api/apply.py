@@ -2,6 +2,8 @@
 
 import logging
 from dataclasses import replace
+from itertools import islice
+from os import PathLike
 from typing import Any
 
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from fuseloc.connectors.registry import BUILT_IN
 from fuseloc.data.locations import COMPARTMENTS, SCHEMES
 from fuseloc.data.readers.call_table import CallTable, read_call_table
+from fuseloc.data.readers.rows import read_rows
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.collect import tabulate
 from fuseloc.ensemble.inputs import Sequences, load_inputs
@@ -35,6 +38,12 @@ def _from_result_files(fit: FittedScheme, proteins: Sequences, sources: Sources)
         )
         raise FuselocError(f"the scheme also needs the calls of {some(missing, 20)}; {advice}")
     return tabulate(inputs.external, inputs)
+
+
+def _is_sequences(table: Sequences | pd.DataFrame) -> bool:
+    if isinstance(table, str | PathLike):
+        return any(cells[0].startswith(">") for _, cells in islice(read_rows(table), 1))
+    return not isinstance(table, pd.DataFrame)
 
 
 def _log_accuracy(fit: FittedScheme, table: CallTable, called: pd.Series) -> None:
@@ -72,6 +81,8 @@ def apply(
     sources = Sources(predictions=predictions, columns=columns, class_map=class_map, locations=locations, ids=ids)
     if not sources.predictions and (columns or class_map or locations or sources.ids):
         raise FuselocError("--columns, --class-map, --locations and --ids describe result files; give --predictions")
+    if not sources.predictions and _is_sequences(table):
+        raise FuselocError("apply needs a table of calls or, beside sequences, the tools' results with --predictions")
     source: Any = _from_result_files(fit, table, sources) if sources.predictions else table
     calls = read_call_table(source, next(iter(fit.coding.predictors)))
     called = apply_to_table(fit, calls)

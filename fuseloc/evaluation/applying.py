@@ -40,6 +40,8 @@ def apply_to_table(fit: FittedScheme, table: CallTable) -> pd.DataFrame:
     columns = {name: column for name in coding.predictors if (column := find_predictor(name, titles))}
     if missing := [name for name in coding.predictors if name not in columns]:
         raise InputError(table.source, f"lacks {some(missing)}; the scheme combines {some(coding.predictors, 100)}")
+    if table.cells.empty:
+        raise InputError(table.source, "has no rows of data")
     labels = list(map(str, coding.labels))
     calls = pd.DataFrame({name: table.labels(column) for name, column in columns.items()})
     calls = respelled(calls, labels[: len(coding.classes)], labels[len(coding.classes) :])

@@ -59,7 +59,7 @@ class _Search:
         for _, group in groupby(sorted(sorted(subsets), key=key), key):
             rows = np.array([*(leaders if cumulative else ()), *(self.row_of[subset] for subset in group)])
             before, leaders = leaders, rows[merits[rows].argmax(axis=0)].tolist()
-            if leaders != before:
+            if leaders[:1] != before[:1]:  # or a cheap set would get the accuracy of the folds' dearer choices
                 best, *choices = (subsets[row] for row in leaders)
                 yield Candidate(strategy, best, choices, self.held_out(choices), self.correct[leaders[0]])
 

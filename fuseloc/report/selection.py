@@ -87,10 +87,11 @@ def redundancy_figure(redundancy: pd.DataFrame) -> Figure:
 
 
 def _candidates(selection: Selection) -> Section:
-    """The table from which the answer was picked, in the order in which it was picked."""
+    """The answer, and then each of its rivals once."""
     run, costs = selection.run, selection.run["costs"]
     order = ["cost", "k"] if costs else ["k"]
     subsets = selection.subsets.sort_values([*order, "loss"], kind="stable")
+    subsets = subsets.sort_values("answer", ascending=False, kind="stable").drop_duplicates("predictors")
     verdicts = np.where(subsets["loss"] <= run["tolerance"], "within the tolerance", "loses too much")
     subsets = subsets.assign(
         predictors=subsets["predictors"].str.replace(",", ", "),
@@ -98,10 +99,10 @@ def _candidates(selection: Selection) -> Section:
         verdict=np.where(subsets["answer"], "the answer", verdicts),
     )
     text = (
-        f"The sets are listed from the {'cheapest' if costs else 'smallest'} up, and the answer is the first that "
-        f"loses no more than {run['tolerance']:g} against all predictors. A row shows the set that its strategy chose "
-        "most often, and in how many folds. Its accuracy and its paired loss, with a 95% interval, are held out: each "
-        "fold is called with the set that was chosen without it, so one set can have several."
+        f"The answer is the {'cheapest' if costs else 'smallest'} set that loses no more than {run['tolerance']:g} "
+        "against all predictors. Its rivals follow in that order. Accuracy and the paired loss, with its 95% interval, "
+        "are held out: each fold is called with the set that the strategy chose without it, which was this one in "
+        "`folds_chosen` folds. A set that several strategies chose is shown with its best; `subsets.tsv` has all."
     )
     if costs:
         each = ", ".join(f"{name} {costs.get(name, 0):,.6g}" for name in run["predictors"])

@@ -108,6 +108,8 @@ def test_result_files_take_the_place_of_a_table(tmp_path):
     fit = compare(table.assign(homology="Nucleus"), schemes="logistic", jobs=1).fit
     with pytest.raises(FuselocError, match="calls of homology; make a table with fuseloc collect"):
         apply(fit, fasta, predictions=wolf)
+    with pytest.raises(FuselocError, match="beside sequences, the tools' results"):
+        apply(fit, fasta)
 
 
 def test_scores_that_the_scheme_reads_must_be_there():
@@ -117,6 +119,8 @@ def test_scores_that_the_scheme_reads_must_be_there():
     fit = compare(table, schemes="logistic-scores", jobs=1).fit
     with pytest.raises(FuselocError, match="lacks the scores 'p0:Cytosol'"):
         apply(fit, bare)
+    with pytest.raises(FuselocError, match="has no rows"):
+        apply(fit, table[:0])
     with pytest.raises(FuselocError, match="'p0:Nucleus' is not between 0 and 1"):
         apply(fit, table.assign(**{"p0:Nucleus": 27.0}))
 
