@@ -20,7 +20,7 @@ from benchmarks.datasets import DATA
 from benchmarks.timing import measured, timed
 from fuseloc.data.readers.fasta import read_fasta
 from fuseloc.features.homology.engine import CLOSE_COVERAGE, CLOSE_IDENTITY
-from fuseloc.features.homology.scoring import CODE_OF, SELF_SCORES
+from fuseloc.features.homology.scoring import coded, self_scores
 from fuseloc.features.homology.search import MOST_HITS, Targets, search
 
 SPECIES = {"yeast": 4932, "pombe": 4896, "arabidopsis": 3702, "fly": 7227, "mouse": 10090}
@@ -39,10 +39,6 @@ print(time.process_time() - loaded + imported - started)
 """
 
 
-def self_scores(sequences: list[str]) -> np.ndarray:
-    return np.array([SELF_SCORES[CODE_OF[list(sequence.encode())]].sum() for sequence in sequences], dtype=float)
-
-
 def diamond(queries: list[str], targets: list[str], folder: Path) -> tuple[pd.DataFrame, float]:
     """Its hits, with the columns of ours, and its CPU seconds. Making its database is not counted."""
     for name, sequences in (("queries", queries), ("targets", targets)):
@@ -53,7 +49,7 @@ def diamond(queries: list[str], targets: list[str], folder: Path) -> tuple[pd.Da
     cost = measured("diamond", "blastp", "--mid-sensitive", "-k", MOST_HITS, *options, cwd=folder)
     found = pd.read_csv(folder / "hits.tsv", sep="\t", names=DIAMOND_FIELDS)
     hits = pd.DataFrame({"query": found["qseqid"], "target": found["sseqid"], "identity": found["pident"] / 100})
-    scale = np.sqrt(self_scores(queries)[hits["query"]] * self_scores(targets)[hits["target"]])
+    scale = np.sqrt(self_scores(coded(queries))[hits["query"]] * self_scores(coded(targets))[hits["target"]])
     hits["similarity"] = found["score"] / scale
     coverage = found[["qcovhsp", "scovhsp"]].min(axis=1) / 100
     return hits.assign(close=(hits["identity"] >= CLOSE_IDENTITY) & (coverage >= CLOSE_COVERAGE)), cost.cpu

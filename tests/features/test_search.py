@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from fuseloc.features.composition import RESIDUES
 from fuseloc.features.homology import engine
 from fuseloc.features.homology.alignment import ENDS, align
-from fuseloc.features.homology.scoring import CODE_OF, end_to_end
+from fuseloc.features.homology.scoring import coded
 from fuseloc.features.homology.search import HIT, MOST_HITS, Targets, search
 from fuseloc.features.homology.shortlist import CANDIDATE
 from fuseloc.runtime import Runtime
@@ -47,8 +47,7 @@ def with_gaps(random, sequence, count):
 
 def aligned(query, target, low, high):
     targets, candidate = Targets.of([target], ""), np.array([[(0, 1, low, high)]], dtype=CANDIDATE)
-    codes = CODE_OF[end_to_end([query])[0]]
-    return align([codes], targets.residues, targets.starts, candidate, 0, np.zeros(1, dtype=np.int64))[0, 0]
+    return align(coded([query]), targets.residues, targets.starts, candidate, 0, np.zeros(1, dtype=np.int64))[0, 0]
 
 
 def pieces(query, target, found):

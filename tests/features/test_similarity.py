@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fuseloc.data.proteins import Protein, Proteins
+from fuseloc.data.readers.fasta import read_fasta
 from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.features.homology import similarity
 from fuseloc.features.homology.distinct import Distinct
@@ -72,6 +76,13 @@ def test_hits_do_not_depend_on_order_jobs_or_cache(tmp_path, monkeypatch):
     assert np.array_equal(find_hits(proteins.take(range(len(proteins))[::-1]), Runtime(2)).pairs, first)
     monkeypatch.setattr(similarity, "_search", None)
     assert np.array_equal(find_hits(proteins).pairs, first) and find_hits(proteins).seconds > 0
+
+
+def test_a_model_of_format_1_gets_the_pairs_that_release_0_1_0_found():
+    sample = read_fasta(Path(__file__).parents[2] / "examples/proteome-sample.fasta.gz")
+    pairs = find_hits(sample, format_1=True).pairs
+    assert (len(pairs), pairs["close"].sum(), (pairs["first"] + pairs["second"]).sum()) == (51, 14, 14_466)
+    assert pairs["similarity"].sum() == pytest.approx(6.8808, abs=2e-4)
 
 
 def test_hits_serve_a_subset():

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuseloc.features.homology.alignment import ENDS, align
-from fuseloc.features.homology.scoring import CODE_OF, PADDING, SELF_SCORES, end_to_end, mask_low_complexity
+from fuseloc.features.homology.scoring import Codes, coded, end_to_end, masked, self_scores
 from fuseloc.features.homology.shortlist import Sensitivity, shortlist
 
 CLOSE_IDENTITY, CLOSE_COVERAGE = 0.3, 0.5
@@ -93,27 +93,35 @@ def scan_and_align(
     Returns:
         An array of `HIT`; each hit's score with low complexity masked; and the similarity by that score.
     """
-    letters, starts = end_to_end(sequences)
-    queries, counts = np.split(CODE_OF[letters], starts[1:-1]), np.empty(PADDING, dtype=np.int32)
-    masked, lengths = [np.empty_like(query) for query in queries], np.diff(starts)
-    hidden = np.array([mask_low_complexity(*pair, counts) for pair in zip(queries, masked, strict=True)])
-    exempt = lengths - hidden < np.maximum(hidden, _FEW_RESIDUES)
-    seeded = [(queries if exempt[row] else masked)[row] for row in range(len(queries))]
+    queries, seeded, exempt = coded(sequences), [], []
+    for query in queries:
+        rest, hidden = masked(query)
+        exempt.append(len(query) - hidden < max(hidden, _FEW_RESIDUES))
+        seeded.append(query if exempt[-1] else rest)
     candidates = shortlist(seeded, targets.residues, targets.starts, sensitivity)
-    found = align(queries, targets.residues, targets.starts, candidates, sensitivity.margin, least_scores * ~exempt)
+    hits, scores, masked_scores, masked_similarities = align_candidates(
+        queries, targets, candidates, sensitivity.margin, np.where(exempt, 0, least_scores)
+    )
+    least = least_scores[hits["query"]]
+    kept = (scores >= least) & ((masked_scores >= least) | (hits["similarity"] >= _ALIKE_THROUGHOUT))
+    return hits[kept], masked_scores[kept], masked_similarities[kept]
 
-    significant = found["score"] >= least_scores[:, None]
-    found, rows = found[significant], significant.nonzero()[0]
+
+def align_candidates(
+    queries: Sequence[Codes], targets: Targets, candidates: NDArray, margin: int, least_masked_scores: NDArray[np.int64]
+) -> tuple[NDArray, NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]:
+    """`alignment.align` as an array of `HIT`, with each hit's score, masked score and masked similarity."""
+    found = align(queries, targets.residues, targets.starts, candidates, margin, least_masked_scores)
+    aligned = found["score"] > 0
+    found, rows = found[aligned], aligned.nonzero()[0]
     hits = np.zeros(len(found), dtype=HIT)
-    hits["query"], hits["target"], hits[list(ENDS)] = rows, candidates["target"][significant], found[list(ENDS)]
-    self_scores = np.array([SELF_SCORES[query].sum() for query in queries], dtype=float)
-    scale = np.sqrt(self_scores[rows] * found["target_self_score"])
+    hits["query"], hits["target"], hits[list(ENDS)] = rows, candidates["target"][aligned], found[list(ENDS)]
+    scale = np.sqrt(self_scores(queries)[rows] * found["target_self_score"])
     hits["similarity"] = found["score"] / scale
     hits["identity"] = identity = found["matches"] / found["columns"]
     coverage = np.minimum(
-        (hits["query_end"] - hits["query_start"]) / lengths[rows],
+        (hits["query_end"] - hits["query_start"]) / np.array([len(query) for query in queries])[rows],
         (hits["target_end"] - hits["target_start"]) / np.diff(targets.starts)[hits["target"]],
     )
     hits["close"] = (identity >= CLOSE_IDENTITY) & (coverage >= CLOSE_COVERAGE)
-    kept = (found["masked_score"] >= least_scores[rows]) | (hits["similarity"] >= _ALIKE_THROUGHOUT)
-    return hits[kept], found["masked_score"][kept], (found["masked_score"] / scale)[kept]
+    return hits, found["score"], found["masked_score"], found["masked_score"] / scale

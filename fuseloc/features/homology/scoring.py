@@ -58,6 +58,23 @@ def end_to_end(sequences: Sequence[str]) -> tuple[NDArray[np.uint8], NDArray[np.
     return letters, np.cumsum([0, *map(len, sequences)], dtype=np.int64)
 
 
+def coded(sequences: Sequence[str]) -> list[Codes]:
+    """Each sequence's codes."""
+    letters, starts = end_to_end(sequences)
+    return np.split(CODE_OF[letters], starts[1:-1])
+
+
+def self_scores(sequences: Sequence[Codes]) -> NDArray[np.float64]:
+    """Each sequence's score with itself."""
+    return np.array([SELF_SCORES[codes].sum() for codes in sequences], dtype=np.float64)
+
+
+def masked(codes: Codes) -> tuple[Codes, int]:
+    """The codes with low complexity masked, and how many that is."""
+    copy = np.empty_like(codes)
+    return copy, mask_low_complexity(codes, copy, np.empty(PADDING, dtype=np.int32))
+
+
 @compiled
 def mask_low_complexity(codes: Codes, masked: Codes, counts: NDArray[np.int32]) -> int:
     """Copies `codes` to `masked` with X for stretches of few kinds of residue, which align in unrelated proteins.

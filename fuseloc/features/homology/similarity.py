@@ -12,11 +12,12 @@ from fuseloc.data.proteins import Proteins
 from fuseloc.data.storage.cache import ResultCache
 from fuseloc.features.homology.distinct import Distinct
 from fuseloc.features.homology.engine import HIT, LEAST_SCORE, MOST_JOBS, VERSION, Targets, batches, scan_and_align
+from fuseloc.features.homology.format_1 import Format1Search
 from fuseloc.features.homology.shortlist import Sensitivity
 from fuseloc.runtime import SERIAL, Runtime
 
 # The fields of a `HIT`, with `first` for its query and `second` for its target.
-# Here `similarity` is that of the masked sequences, which the weights of users' models were fitted to.
+# Here `similarity` is that of the masked sequences, so that a shared stretch of low complexity adds nothing.
 PAIR = np.dtype([(name.replace("query", "first").replace("target", "second"), kind) for name, kind, *_ in HIT.descr])
 
 _SENSITIVITY = Sensitivity(shapes=4, least_alike=30, least_chain=50, candidates=33, margin=96)  # itself and 32 others
@@ -41,13 +42,14 @@ class Hits:
         return pairs[(pairs["first"] >= 0) & (pairs["second"] >= 0)]
 
 
-def find_hits(proteins: Proteins, runtime: Runtime = SERIAL, sought: int | None = None) -> Hits:
+def find_hits(proteins: Proteins, runtime: Runtime = SERIAL, sought: int | None = None, format_1: bool = False) -> Hits:
     """Searches some proteins against each other. The result is cached for the set of sequences.
 
     Args:
         proteins: The queries and the targets.
         runtime: The cores to use.
         sought: If given, only so many of the first proteins are queries.
+        format_1: Find the very pairs that a model of format 1 expects, which is slower.
 
     Returns:
         The pairs of distinct sequences that score 40 bits or more. A query brings up to 32.
@@ -55,11 +57,12 @@ def find_hits(proteins: Proteins, runtime: Runtime = SERIAL, sought: int | None 
     distinct = Distinct(proteins)
     queries = set(distinct.of[:sought].tolist())
     passed_over = [key for index, key in enumerate(distinct.digests) if index not in queries]
-    cache, key = ResultCache("homology", VERSION), hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
+    cache = ResultCache("homology", f"{VERSION} {format_1}")
+    key = hashlib.sha256(b"".join(distinct.digests + passed_over)).digest()
     stored = cache.get([key, key + b"seconds"])
     if len(stored) < 2:
         started = time.perf_counter()
-        pairs = _search(distinct.sequences, sorted(queries), runtime)
+        pairs = _search(distinct.sequences, sorted(queries), runtime, format_1)
         stored = {key: pairs.tobytes(), key + b"seconds": b"%f" % (time.perf_counter() - started)}
         cache.put(stored)
     return Hits(distinct.digests, np.frombuffer(stored[key], dtype=PAIR), float(stored[key + b"seconds"]))
@@ -69,13 +72,16 @@ def _ends(sequence: str) -> str:
     return sequence[:_KEPT_AT_EACH_END] + sequence[max(len(sequence) - _KEPT_AT_EACH_END, _KEPT_AT_EACH_END) :]
 
 
-def _search(sequences: Sequence[str], queries: Sequence[int], runtime: Runtime) -> NDArray:
+def _search(sequences: Sequence[str], queries: Sequence[int], runtime: Runtime, format_1: bool) -> NDArray:
     if len(sequences) < 2 or not queries:
         return np.empty(0, dtype=PAIR)
     cut = [_ends(sequence) for sequence in sequences]
     targets, sought = Targets.of(cut, "own"), [cut[query] for query in queries]
+    older = Format1Search(cut) if format_1 else None
 
     def pairs_of(batch: slice) -> NDArray:
+        if older:
+            return older.hits(queries[batch]).view(PAIR)
         least_scores = np.full(len(sought[batch]), LEAST_SCORE, dtype=np.int64)
         hits, masked_scores, masked_similarities = scan_and_align(sought[batch], targets, _SENSITIVITY, least_scores)
         hits["query"] = np.array(queries[batch])[hits["query"]]
