@@ -49,7 +49,7 @@ def test_the_example_from_the_form_to_the_report(browser, address):
         assert fits_a_phone(page)
         page.click("text=Open the report")
         page.click("nav >> text=Proteins")
-        page.click("text=SODM_HUMAN")
+        page.click("a[title$=SODM_HUMAN]")
         expect(page.locator("#facts b")).to_contain_text("Mitochondrion")
         expect(page.locator("#why thead")).to_contain_text("sequence")
         expect(page.locator("#subgraph")).to_contain_text("GO:0005739")
