@@ -1,7 +1,7 @@
 """Finds a result's proteins by any of their names. names.js follows the same rules in the report."""
 
 import re
-from collections import defaultdict
+from functools import cached_property
 
 from fuseloc.data.proteins import accession
 from fuseloc.ensemble.result import Annotation
@@ -17,26 +17,36 @@ def display_name(protein_id: str, gene: str) -> str:
     return f"{gene} ({protein_id})" if gene and gene != protein_id else protein_id
 
 
+class _Names:
+    """One kind of name: a cell for each protein, with its names between separators."""
+
+    def __init__(self, cells: list[str], separator: str = "\t") -> None:
+        self._cells, self._separator = cells, separator
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, cell in enumerate(self._cells):
+            for name in filter(None, set(cell.lower().split(self._separator))):
+                rows.setdefault(name, []).append(row)
+        return rows
+
+    def find(self, name: str) -> list[int]:
+        rows = self._rows.get(name.lower(), [])
+        return [row for row in rows if name in self._cells[row].split(self._separator)] or rows
+
+
 class NameIndex:
     """An id comes before a gene's name, and that before an alias. Letter case only decides between equals."""
 
     def __init__(self, annotation: Annotation) -> None:
-        self.ids, self.genes = annotation.locations["id"].tolist(), annotation.locations["gene"].tolist()
-        aliases = dict(zip(annotation.proteins["id"].tolist(), annotation.proteins["aliases"].tolist(), strict=True))
-        self._kinds: list[defaultdict[str, list[tuple[int, str]]]] = [defaultdict(list) for _ in range(4)]
-        for row, (own, gene) in enumerate(zip(self.ids, self.genes, strict=True)):
-            names_by_kind = ([own], [gene], own.split("|"), aliases.get(own, "").split(";"))
-            for index, names in zip(self._kinds, names_by_kind, strict=True):
-                for name in filter(None, names):
-                    index[name.lower()].append((row, name))
+        self.ids, genes = annotation.locations["id"].tolist(), annotation.locations["gene"].tolist()
+        aliases = annotation.proteins.set_index("id")["aliases"].reindex(self.ids, fill_value="").tolist()
+        self._kinds = [_Names(self.ids), _Names(genes), _Names(self.ids, "|"), _Names(aliases, ";")]
 
     def find(self, name: str) -> list[int]:
         """The rows of `locations` that a name fits: none, one or, if it is ambiguous, several."""
         name = name.strip()
         yeast_gene = _YEAST_PROTEIN.fullmatch(name)
-        for spelling in (name, yeast_gene[1] if yeast_gene else accession(name)):
-            for index in self._kinds:
-                if found := index.get(spelling.lower()):
-                    same_case = {row for row, spelt in found if spelt == spelling}
-                    return sorted(same_case or {row for row, _ in found})
-        return []
+        spellings = (name, yeast_gene[1] if yeast_gene else accession(name))
+        return next(filter(None, (kind.find(spelling) for spelling in spellings for kind in self._kinds)), [])
