@@ -26,7 +26,12 @@ _CUT_OFF = """() => [...document.querySelectorAll(".scroll, html")]
 def test_the_overview_has_the_runs_figures_its_baseline_and_each_files_line(opened, results):
     with opened(results) as page:
         text = page.inner_text("main")
-        for part in ("82.5%", "commonest location would give 31.2%", "48 probabilities near 0.80, 76%", "=<b>mine</b>"):
+        for part in (
+            "82.5%",
+            "commonest location would give 31.2%",
+            "48 blind probabilities near 0.80, 76%",
+            "=<b>mine</b>",
+        ):
             assert part in text
         expect(page.locator("#matches li")).to_contain_text(["<i>net.tsv (network): 110 of 130 ids matched"])
         assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == len(FIGURES)

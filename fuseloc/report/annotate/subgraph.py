@@ -16,7 +16,7 @@ from fuseloc.report.style import SHADES
 
 LEAST_DRAWN = 0.1
 MOST_DRAWN = 24  # besides called terms, which are always drawn
-_LINES, _LEAST_LETTERS, _LETTER_WIDTH = 3, 19, 7  # of a term's name in its box
+_LINES, _LEAST_LETTERS, _LETTER_WIDTH = 3, 18, 7.4  # of a term's name in its box
 
 
 class Node(NamedTuple):
@@ -40,8 +40,8 @@ def _label(go_id: str, name: str) -> tuple[int, str]:
     wrapped = (textwrap.wrap(name, letters, break_long_words=False) for letters in count(_LEAST_LETTERS, 2))
     lines = next(lines for lines in wrapped if len(lines) <= _LINES)
     rows = (f'<text y="{31 - 6 * len(lines) + 13 * row}">{svg_text(line)}</text>' for row, line in enumerate(lines))
-    width = _LETTER_WIDTH * max(_LEAST_LETTERS, *map(len, lines)) + 4
-    return width + width % 2, "".join(rows) + drawing()["go_id"].format(go_id=svg_text(go_id))
+    half_width = round(_LETTER_WIDTH * max(_LEAST_LETTERS, *map(len, lines)) / 2) + 2
+    return 2 * half_width, "".join(rows) + drawing()["go_id"].format(go_id=svg_text(go_id))
 
 
 def _percent(probabilities: pd.Series) -> pd.Series:

@@ -35,7 +35,7 @@ class Enrichment:
     def conclusion(self) -> str:
         """The enriched locations, in a sentence."""
         enriched = [
-            f"{row.location} ({row.observed:,} against {row.expected:,.1f} expected, q = {row.q_value:.2g})"
+            f"{row.location} ({row.observed:,} against {row.expected:.2f} expected, q = {row.q_value:.2g})"
             for row in self.locations[self.locations["q_value"] <= SIGNIFICANT].itertuples()
         ]
         found = f"enriched in {'; '.join(enriched)}" if enriched else f"enriched in no location at q <= {SIGNIFICANT}"

@@ -14,8 +14,8 @@ from fuseloc.report.annotate.names import NameIndex
 
 Genes = FilePath | Iterable[str]
 _BETWEEN_NAMES = re.compile(r"[\s,;]+")
-# Quotes, bullets, FASTA's mark, and the brackets of a list in R or Python.
-_AROUND_NAME = re.compile(r"""^(c\()?[-*•>\[{("'\u2018\u201c]*|[\]})"'\u2019\u201d.:]*$""")
+# Quotes, bullets, Markdown, FASTA's mark, and the brackets of a list in R or Python.
+_AROUND_NAME = re.compile(r"""^(c\()?[-*`•>\[{("'\u2018\u201c]*|[\]})*`"'\u2019\u201d.:]*$""")
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def save_enrichment(enrichment: Enrichment, folder: FilePath, inputs: Iterable[F
         write_record(staging / "run.json", enrichment.run, inputs)
         page = render(
             "enrichment.html",
-            title=f"Where a list of {enrichment.run['listed']:,} lives",
+            title="Where the list's proteins live",
             enrichment=enrichment,
             terms=terms,
             figures=figures,

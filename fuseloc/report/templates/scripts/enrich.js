@@ -108,7 +108,7 @@ function enrichmentTable(data, title, rows) {
       "tr",
       {},
       element("th", { scope: "row" }, targetName(data, target)),
-      [thousands(members.length), expected.toFixed(1), pValue(p), pValue(q)].map((text) => numberCell(text)),
+      [thousands(members.length), expected.toFixed(2), pValue(p), pValue(q)].map((text) => numberCell(text)),
       element("td", { class: "members" }, separated(members.slice(0, MOST_MEMBERS).map(proteinLink), ", "), more),
     );
   };
@@ -122,7 +122,7 @@ function showEnriched(data, listed, everyone, blind) {
   const [specific, { significant, most }] = [specificTerms(data, terms), data.enrichment];
   const enriched = locations
     .filter(({ q }) => q <= significant)
-    .map(({ target, members, expected, q }) => [element("b", {}, target), ` (${thousands(members.length)} against ${expected.toFixed(1)} expected, q = ${pValue(q)})`]);
+    .map(({ target, members, expected, q }) => [element("b", {}, target), ` (${thousands(members.length)} against ${expected.toFixed(2)} expected, q = ${pValue(q)})`]);
   byId("conclusion").replaceChildren(
     `Against ${thousands(everyone.length)} proteins${blind ? ", by the blind calls" : ""}, the list of ${thousands(listed.length)} is enriched in `,
     ...(enriched.length ? separated(enriched, "; ") : [`no location at q ≤ ${significant}`]),

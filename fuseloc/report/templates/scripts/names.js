@@ -1,7 +1,7 @@
 // Finds proteins by any of their names, by the rules of names.py, and reads pasted lists, by those of gene_list.py.
 
 const BETWEEN_NAMES = /[\s,;]+/;
-const AROUND_NAME = /^(c\()?[-*•>[{("'‘“]*|[\]})"'’”.:]*$/g;
+const AROUND_NAME = /^(c\()?[-*`•>[{("'‘“]*|[\]})*`"'’”.:]*$/g;
 const COLUMN_TITLE = /^(gene|protein|entry|orf|locus|uniprot)?s?\W?(id|name|symbol|accession)?s?$/i;
 
 function displayName({ id, gene }) {

@@ -143,7 +143,7 @@ function showDetails(data, protein) {
   byId("track").replaceChildren(...(protein.length ? track(protein.length, signals) : []));
   byId("signals").replaceChildren(...signalItems(signals));
   showSvg(byId("subgraph"), subgraph, 0.85);
-  byId("subgraph").scrollLeft = 0;
+  byId("subgraph").scrollLeft = (byId("subgraph").scrollWidth - byId("subgraph").clientWidth) / 2;
   byId("terms").replaceChildren(...termTable(data, terms));
   byId("save-cell").onclick = () => downloadSvg(`${protein.gene || protein.id}-cell`, cell);
   byId("save-subgraph").onclick = () => downloadSvg(`${protein.gene || protein.id}-subgraph`, subgraph);

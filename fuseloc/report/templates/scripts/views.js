@@ -35,7 +35,7 @@ unpack(byId("data")).then((data) => {
     showView();
     const { top, boxes, link } = history.state ?? { top: 0, boxes: [], link: -1 };
     (linksOf(view)[link] ?? view.querySelector("h1")).focus({ preventScroll: true });
-    view.querySelectorAll(".scroll").forEach((box, place) => box.scrollTo(...(boxes[place] ?? [0, 0])));
+    boxes.forEach((place, box) => view.querySelectorAll(".scroll")[box].scrollTo(...place));
     scrollTo(0, top);
   });
 
