@@ -28,7 +28,7 @@ PASTES = {
     "bullets": "- TP53\n- KAR2\n- ESR1\n",
     "ids": "7157\nS000003571\np3\n",
     "FASTA": f">{P53} p53\nMEEPQ\n>KAR2\nNA\n>p3\nMTMTL\n",
-    "table": "rank\tGene\tnote\tcount\n1\tTP53\tbinds PEX5\t7157\n2\tKAR2\tNA\t3\n3\tESR1\tnew\t4\n",
+    "table": "rank\tGene\tnote\tER\n1\tTP53\tbinds PEX5\t7157\n2\tKAR2\tNA\t3\n3\tESR1\tnew\t4\n",
     "two kinds of name": "Entry\tGene names\nP04637\tTP53\nYJL034W\tKAR2\np3\tESR1\n",
 }
 PAIRS = "bait\tprey\nTP53\tp10\nKAR2\tp11\nESR1\tp12\n"
@@ -85,6 +85,18 @@ def test_a_list_is_read_as_people_paste_it(made_up_annotation, tmp_path, kind):
     assert set(enrichment.genes["status"]) == {"counted"}
 
 
+def test_a_workbook_says_which_sheet_and_column_were_read(made_up_annotation, tmp_path):
+    table = pd.DataFrame({"fold change": [2.5, 7157, 3], "hit": ["TP53", "KAR2", "ESR1"], "note": "new"})
+    with pd.ExcelWriter(book := tmp_path / "screen.xlsx") as writer:
+        table.head(1).to_excel(writer, sheet_name="best")
+        table.to_excel(writer, sheet_name="all")
+    assert fuseloc.enrich(book, made_up_annotation).run["remarks"] == [
+        "The list: read from the column hit of the sheet best (not all)"
+    ]
+    assert counted(fuseloc.enrich(book, made_up_annotation, use_column=["sheet=all", "id=hit"])) == THREE
+    assert counted(fuseloc.enrich(table, made_up_annotation)) == THREE
+
+
 def test_what_is_unclear_is_named_and_never_guessed(made_up_annotation, tmp_path):
     enrichment = fuseloc.enrich(["KAR2", "BRCA9", "2-Sep", "twin", "empty"], made_up_annotation)
     assert enrichment.genes["status"].tolist() == ["counted", "not found", "not found", "ambiguous", "no prediction"]
@@ -105,7 +117,8 @@ def test_what_is_unclear_is_named_and_never_guessed(made_up_annotation, tmp_path
         (["KAR2"], {"background": ["BRCA9"]}, "The background: names none"),
         (tmp_path / "empty.txt", {}, "it is empty"),
         (tmp_path / "absent.txt", {}, "cannot be read"),
-        (made_up_annotation.locations, {}, "not a DataFrame"),
+        (pairs, {"use_column": "sheet=hits"}, "no sheet 'hits'"),
+        (7157, {}, "not 7157"),
     ):
         with pytest.raises(FuselocError, match=problem):
             fuseloc.enrich(genes, made_up_annotation, **options)

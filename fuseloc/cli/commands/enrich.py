@@ -20,7 +20,7 @@ def enrich(
         bool, Option("--blind", help="Count the blind calls, if the list and the annotations share experiments.")
     ] = False,
     use_column: Annotated[
-        str | None, Option(metavar="TITLE", help="The list's column, if LIST is a table. [default: by its names]")
+        list[str] | None, Option(metavar="TITLE", help="The column of LIST to read, or sheet=NAME. Repeatable.")
     ] = None,
     quiet: options.Quiet = False,
 ) -> None:
@@ -32,7 +32,7 @@ def enrich(
     inputs = [genes, results / "locations.tsv", *filter(None, [background])]
     if output:
         check_output(output, FILES, inputs, command="enrich")
-    enrichment = fuseloc.enrich(genes, results, background=background, blind=blind, use_column=use_column)
+    enrichment = fuseloc.enrich(genes, results, background=background, blind=blind, use_column=use_column or ())
     for remark in enrichment.run["remarks"]:
         print(remark, file=sys.stderr)
     if output:

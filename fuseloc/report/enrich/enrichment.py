@@ -1,6 +1,7 @@
 """Which locations and GO terms a list of genes has more often than its background does."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -101,7 +102,7 @@ def _remarks(kind: str, genes: GeneList, uncalled: list[str]) -> list[str]:
         "left out, with no prediction": uncalled,
     }
     remarks = [f"{kind}: {len(names):,} {what}: {some(names, 20)}" for what, names in lists.items() if names]
-    return [f"{kind}: read from the column {genes.column}"] * bool(genes.column) + remarks
+    return [f"{kind}: read from {genes.origin}"] * bool(genes.origin) + remarks
 
 
 def _counted(kind: str, source: Genes, genes: GeneList, locations: pd.DataFrame) -> tuple[pd.Index, list[str]]:
@@ -133,23 +134,24 @@ def enrich(
     *,
     background: Genes | None = None,
     blind: bool = False,
-    use_column: str | None = None,
+    use_column: str | Sequence[str] = (),
 ) -> Enrichment:
     """Tests which locations and GO terms are called more often in a list of genes than in its background.
 
     Args:
-        genes: A file of names, or the names themselves. Any name of a protein will do, in any letter case.
+        genes: A file, a data frame, or the names themselves. Any name of a protein will do, in any letter case.
         results: What `annotate` returned, or the folder that it wrote.
         background: The genes that could have been on the list, given in the same way. By default, all of the results'.
         blind: Whether to count the blind calls, for a list that comes from the same experiments as the annotations.
-        use_column: The title or number of the column of `genes` that holds the list, if that is a table.
+        use_column: If `genes` is a table, the title or number of the list's column; also `sheet=NAME`.
 
     Returns:
         The tables that `fuseloc enrich` writes. `save_enrichment` writes them.
     """
     annotation = as_annotation(results, ["locations", "proteins", "blind_calls" if blind else "go_terms"])
     locations, names = annotation.locations.reset_index(drop=True), NameIndex(annotation)
-    gene_list = read_gene_list(genes, names, use_column and use_column.removeprefix("id="))
+    choices = [use_column] if isinstance(use_column, str) else list(use_column or ())
+    gene_list = read_gene_list(genes, names, choices)
     listed, remarks = _counted("The list", genes, gene_list, locations)
     everyone = pd.Index(locations["id"][locations["location"] != ""])
     if background is not None:
@@ -169,6 +171,6 @@ def enrich(
         terms,
         _gene_table(gene_list, locations, places),
         annotation.graph,
-        {"options": {"blind": blind, "use_column": use_column}, "listed": len(listed), "background": len(everyone)}
+        {"options": {"blind": blind, "use_column": choices}, "listed": len(listed), "background": len(everyone)}
         | {"remarks": remarks},
     )

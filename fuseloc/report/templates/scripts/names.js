@@ -55,7 +55,8 @@ function pastedNames(data, text) {
     rows = rows.map((row) => row.map((words) => words.filter(isText)));
   }
   const [top = []] = rows;
-  const hasHeader = !top.some(([word]) => isName(word)) && (top.length > 1 || COLUMN_TITLE.test(top.join("")));
+  const hasTitle = top.some((words) => words.length && COLUMN_TITLE.test(words.join("")) && !isName(words[0]));
+  const hasHeader = hasTitle || (top.length > 1 && !top.some(([word]) => isName(word)));
   if (hasHeader && rows.length > 1) rows.shift();
 
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
