@@ -16,10 +16,12 @@ from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from fuseloc import FuselocError, read_fasta
+from fuseloc.data.proteins import digest
 from fuseloc.ensemble.model.files import load_model
-from fuseloc.features.language_model import embedding
+from fuseloc.features.language_model import workers
 from fuseloc.features.language_model.backbone import Backbone
 from fuseloc.features.language_model.checkpoints import CHECKPOINTS, WEIGHTS_FILE, converted_graph
+from fuseloc.features.signals.scoring import scores_cache
 from fuseloc.runtime import Runtime
 from tests.support import EXAMPLES, fuseloc
 
@@ -120,7 +122,7 @@ def test_a_run_queues_no_telemetry_in_the_home_folder(cold, fresh_home, tmp_path
 
 
 def test_an_interrupted_run_resumes(cold, monkeypatch):
-    monkeypatch.setattr(embedding, "_SAVED_EVERY", 16)
+    monkeypatch.setattr(workers, "_SAVED_EVERY", 16)
     some, seen = SEQUENCES[:40], []
 
     def interrupt(task, done, total):
@@ -150,8 +152,11 @@ def test_ctrl_c_stops_the_workers_and_writes_nothing(cold, tmp_path):
 
 def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, fresh_home, tmp_path, monkeypatch):
     local, address_file = cold.embed(SEQUENCES), tmp_path / "scheduler.json"
+    digests = list(map(digest, SEQUENCES))
+    local_signals = scores_cache("fast").get(digests)
+    assert set(local_signals) == set(digests)
     monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path / "another"))
-    monkeypatch.setattr(embedding, "_SAVED_EVERY", 16)
+    monkeypatch.setattr(workers, "_SAVED_EVERY", 16)
 
     def start(role, *options):
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", "--host", "127.0.0.1", "--no-dashboard"]
@@ -175,6 +180,7 @@ def test_a_dask_cluster_gives_the_local_answer_though_a_worker_dies(cold, fresh_
             process.kill()
             process.wait()
     assert np.array_equal(remote, local)
+    assert scores_cache("fast").get(digests) == local_signals
     assert list((tmp_path / "home").rglob("*")) == []  # the workers queued no telemetry
 
 

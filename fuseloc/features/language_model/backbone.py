@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -63,17 +64,17 @@ class Backbone:
         return [layer[0, 1:-1] for layer in self.session(folder).run(None, {"tokens": tokens})]
 
     def pooled(self, sequence: str, folder: str | None = None) -> NDArray[np.float16]:
-        parts = [
-            part
-            for layer in self.states(sequence, folder)
-            for part in (
-                layer.mean(axis=0),
-                layer[:25].mean(axis=0),
-                layer[-5:].mean(axis=0),
-                layer.max(axis=0),
-            )
-        ]
-        return np.concatenate(parts).astype(np.float16)
+        return pool(self.states(sequence, folder))
+
+
+def pool(states: Sequence[NDArray[np.float32]]) -> NDArray[np.float16]:
+    """Each layer's states, summarised in the ways of POOLING."""
+    parts = [
+        part
+        for layer in states
+        for part in (layer.mean(axis=0), layer[:25].mean(axis=0), layer[-5:].mean(axis=0), layer.max(axis=0))
+    ]
+    return np.concatenate(parts).astype(np.float16)
 
 
 @lru_cache(maxsize=3)

@@ -1,12 +1,10 @@
 """One short vector for each protein: the language model's states, projected, and its sorting signals."""
 
 import hashlib
-from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +13,9 @@ from fuseloc.data.proteins import digest
 from fuseloc.data.storage.cache import ResultCache
 from fuseloc.features.language_model.backbone import Backbone
 from fuseloc.features.language_model.checkpoints import GRAPH_VERSION
-from fuseloc.features.language_model.workers import pooled_vectors
-from fuseloc.features.signals.descriptors import SIGNAL_FEATURES, signal_features
+from fuseloc.features.language_model.workers import Batch, run_backbone
+from fuseloc.features.signals.descriptors import DESCRIPTOR_RANGE, SIGNAL_FEATURES, signal_features
 from fuseloc.runtime import SERIAL, Runtime
-
-TASK = "Reading sequences"
-_SAVED_EVERY = 128  # proteins; at most this many are lost to an interruption
-_SIGNAL_RANGE = 5  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -67,14 +61,25 @@ class Embedder:
     def _projection(self) -> NDArray[np.float64]:
         return self.axes * self.axis_scales.astype(float)
 
-    def project(self, sequences: Sequence[str], pooled: NDArray) -> NDArray[np.float16]:
+    def project(
+        self, sequences: Sequence[str], pooled: NDArray, descriptors: NDArray | None = None
+    ) -> NDArray[np.float16]:
         """The vectors of sequences, from their pooled states. They are also written to the cache."""
-        standard = (np.hstack([pooled, signal_features(sequences)], dtype=float) - self.centre) / self.spread
+        descriptors = signal_features(sequences) if descriptors is None else descriptors
+        standard = (np.hstack([pooled, descriptors], dtype=float) - self.centre) / self.spread
         states, signals = np.hsplit(standard, [self.backbone.width])
-        vectors = np.hstack([states @ self._projection, signals.clip(-_SIGNAL_RANGE, _SIGNAL_RANGE)]).astype("<f2")
+        vectors = np.hstack([states @ self._projection, signals.clip(-DESCRIPTOR_RANGE, DESCRIPTOR_RANGE)]).astype(
+            "<f2"
+        )
         entries = {digest(sequence): vector.tobytes() for sequence, vector in zip(sequences, vectors, strict=True)}
         self._cache.put(entries)
         return vectors
+
+    def keep(self, batch: Batch) -> None:
+        """Caches the vectors of a pass that was run for the signals. Those that are cached already stay as they are."""
+        cached = self.cached(batch.sequences)
+        if rows := [row for row, sequence in enumerate(batch.sequences) if sequence not in cached]:
+            self.project([batch.sequences[row] for row in rows], batch.pooled[rows], batch.descriptors[rows])
 
     @property
     def _cache(self) -> ResultCache:
@@ -90,13 +95,9 @@ class Embedder:
         distinct = list(dict.fromkeys(filter(None, sequences)))
         vectors = self.cached(distinct)
         missing = [sequence for sequence in distinct if sequence not in vectors]
-        pooled = pooled_vectors(self.backbone, missing, runtime)
-        with closing(pooled):
-            for start in range(0, len(missing), _SAVED_EVERY):
-                runtime.progress(TASK, len(vectors), len(distinct))
-                batch = missing[start : start + _SAVED_EVERY]
-                vectors.update(zip(batch, self.project(batch, np.array(list(islice(pooled, len(batch))))), strict=True))
-            deque(pooled, maxlen=0)  # lets joblib see that nothing was abandoned
-        runtime.progress(TASK, len(distinct), len(distinct))
+        with closing(run_backbone(self.backbone, missing, len(distinct), runtime)) as batches:
+            for batch in batches:
+                projected = self.project(batch.sequences, batch.pooled, batch.descriptors)
+                vectors.update(zip(batch.sequences, projected, strict=True))
         vectors[""] = np.zeros(self.width, "<f2")
         return np.array([vectors[sequence] for sequence in sequences], np.float32).reshape(-1, self.width)

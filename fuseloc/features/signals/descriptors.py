@@ -45,7 +45,7 @@ _SHOWN = {
     "peroxisomal signal 2": _Motif("[RK][LVIQ]..[LVIH][LSGAK].[HQ][LAF]", 40),
 }
 # Too common by chance to show, or not sorting signals themselves, but of use to a classifier.
-_MOTIFS = _SHOWN | {
+MOTIFS = _SHOWN | {
     "weak ER retention": _Motif("[KRHQSAT][DENQ]E[LFI]$", -4),
     "weak peroxisomal signal 1": _Motif("[SACPGTN][KRHNQS][LMIF]$", -3),
     "N-terminal diarginine": _Motif("^M.{0,3}R.?R", 7),
@@ -85,10 +85,11 @@ _DESCRIPTORS = (
 )
 SIGNAL_FEATURES = (
     *_DESCRIPTORS,
-    *_MOTIFS,
+    *MOTIFS,
     *(f"{letter} in first 40" for letter in AMINO_ACIDS),
     *(f"{letter} overall" for letter in AMINO_ACIDS),
 )
+DESCRIPTOR_RANGE = 5  # standard deviations; the models see none of them further from its mean
 _LETTERS = residues(AMINO_ACIDS)
 _CLEARLY_IN_MEMBRANE = 1.9  # many soluble proteins have a buried helix that just passes the usual hydropathy
 
@@ -147,7 +148,7 @@ def _descriptors(sequence: str) -> list[float]:
         _charge(flanks[0]) - _charge(flanks[1]) if len(helices) else 0,
         physics.HYDROPATHY[codes[-20:]].sum() / 20,
         _charge(sequence[-10:]),
-        *(math.log1p(len(motif.spans(sequence))) for motif in _MOTIFS.values()),
+        *(math.log1p(len(motif.spans(sequence))) for motif in MOTIFS.values()),
     ]
 
 
