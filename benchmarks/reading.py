@@ -1,9 +1,13 @@
 """How fast the public files are read, and how well their ids match.
 
-python -m benchmarks.reading
+python -m benchmarks.reading [CHECKOUT]
+
+With the folder of another release, it times that too, in turn with this one.
 """
 
-import time
+import json
+import subprocess
+import sys
 from pathlib import Path
 
 from benchmarks.datasets import DATA
@@ -15,15 +19,31 @@ from fuseloc.data.proteins import accession
 from fuseloc.data.readers.fasta import read_fasta
 from fuseloc.data.readers.known_tables import read_known
 from fuseloc.data.readers.tables import read_table
-from fuseloc.ensemble.inputs import load_inputs
-from fuseloc.ensemble.sources import Sources
 
 YEAST, HUMAN = DATA / "yeast", DATA / "human"
-RUNS = [
-    (HUMAN / "proteome.fasta.gz", Sources(network=HUMAN / "biogrid_all_2024.tsv.gz")),
-    (HUMAN / "proteome.fasta.gz", Sources(network=HUMAN / "biogrid_physical_2015.tsv.gz", ids=HUMAN / "ids.tsv")),
-    (YEAST / "uniprot_proteome.fasta.gz", Sources(known=YEAST / "sgd.2025.gaf.gz")),
-]
+ROUNDS = 3
+RUNS = {
+    "human, BioGRID by symbol": (HUMAN / "proteome.fasta.gz", {"network": HUMAN / "biogrid_all_2024.tsv.gz"}),
+    "human, BioGRID by Entrez id": (
+        HUMAN / "proteome.fasta.gz",
+        {"network": HUMAN / "biogrid_physical_2015.tsv.gz", "ids": HUMAN / "ids.tsv"},
+    ),
+    "human, GO table": (HUMAN / "proteome.fasta.gz", {"known": HUMAN / "go_annotations.tsv.gz"}),
+    "yeast, GAF": (YEAST / "uniprot_proteome.fasta.gz", {"known": YEAST / "sgd.2025.gaf.gz"}),
+}
+_READ = """
+import json, sys, time
+from fuseloc.ensemble.inputs import Sources, load_inputs
+start = time.process_time()
+inputs = load_inputs(sys.argv[1], Sources(**json.loads(sys.argv[2])))
+print(json.dumps([time.process_time() - start, inputs.matches[-1].matched, inputs.matches[-1].found]))
+"""
+
+
+def read_with(checkout: Path, fasta: Path, options: dict[str, Path]) -> list[float]:
+    """The CPU seconds in a fresh process, without its imports, and the ids matched and found."""
+    command = [sys.executable, "-c", _READ, str(fasta), json.dumps(options, default=str)]
+    return json.loads(subprocess.run(command, cwd=checkout, capture_output=True, check=True).stdout)
 
 
 def count_wrong_matches() -> None:
@@ -39,12 +59,12 @@ def count_wrong_matches() -> None:
 
 
 def main() -> None:
-    for fasta, sources in RUNS:
-        start = time.process_time()
-        inputs = load_inputs(fasta, sources)
-        print(f"{fasta.relative_to(DATA)}: {time.process_time() - start:.1f} CPU seconds, with")
-        for match in inputs.matches:
-            print(f"  {Path(match.path).name}: {match.matched:,} of {match.found:,} ids matched")
+    checkouts = [Path(__file__).parents[1], *map(Path, sys.argv[1:])]
+    for name, (fasta, options) in RUNS.items():
+        rounds = [[read_with(checkout, fasta, options) for checkout in checkouts] for _ in range(ROUNDS)]
+        for checkout, own in zip(checkouts, zip(*rounds, strict=True), strict=True):
+            seconds, matched, found = min(own)
+            print(f"{name}, {checkout.name}: {seconds:.2f} CPU seconds; {matched:,} of {found:,} ids matched")
     count_wrong_matches()
 
 

@@ -1,9 +1,11 @@
 """Reads all of a run's input, and lines it up with the proteins."""
 
 import datetime
+import gc
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, TypeAlias
@@ -16,8 +18,8 @@ from scipy.sparse import csr_array
 from fuseloc.connectors.registry import resolve_names
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.ids.counts import Match, count_matches
-from fuseloc.data.ids.headers import ProteinNames, header_names, species_of
-from fuseloc.data.ids.matching import UNMATCHED, Identifiers, Names
+from fuseloc.data.ids.headers import ProteinNames, species_of
+from fuseloc.data.ids.matching import UNMATCHED, FileNames, Identifiers, Names, all_names
 from fuseloc.data.known import Known
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.locations import Scheme, load_scheme
@@ -39,7 +41,6 @@ from fuseloc.errors import FuselocError, InputError
 from fuseloc.runtime import SERIAL, Runtime
 
 log = logging.getLogger(__name__)
-_MOST_ALIASES = 20  # STRING lists hundreds
 Sequences: TypeAlias = FilePath | Proteins | pd.Series | pd.DataFrame | Iterable[Any]  # see `as_proteins`
 
 
@@ -57,12 +58,12 @@ class Inputs:
     matches: list[Match]
     failures: dict[str, str]  # the tools that were asked for and are missing, with why
     facts: Sequence[Iterable[Fact]] = field(default=(), repr=False)  # what `known` was made from
-    file_names: Mapping[str, ProteinNames] = field(default_factory=dict, repr=False)  # by id, where files add any
+    file_names: Mapping[str, FileNames] = field(default_factory=dict, repr=False)  # by id, where files add any
 
     @cached_property
     def names(self) -> list[ProteinNames]:
         """Each protein's gene, description and aliases, from its header and the user's files."""
-        return [self.file_names.get(protein.id) or header_names(protein) for protein in self.proteins]
+        return [all_names(protein, self.file_names.get(protein.id)) for protein in self.proteins]
 
     def usable_known(self, until: datetime.date | None = None) -> Known:
         """What is known, but for the proteins that are excluded or have no sequence.
@@ -84,6 +85,18 @@ class Inputs:
             network=None if self.network is None else self.network[rows][:, rows].sorted_indices(),
             facts=[self.facts[row] for row in rows] if self.facts else (),
         )
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Reading makes millions of small objects and no cycles, and looking for those would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def load_inputs(
@@ -111,20 +124,23 @@ def load_inputs(
     imported = _read_predictions(sources, ontology, scheme, chooser)
     predictors, tools = _chosen_predictors(sources, [evidence.predictor for _, evidence in imported], organism)
     species = species_of(proteins, organism)
-    aliases = [read_aliases(table, chooser) for table in sources.ids]
-    labels = [read_known(table, ontology, scheme, species, codes, chooser, _predictor_of) for table in sources.known]
-    networks = [read_network(table, species, chooser) for table in sources.network]
-    exclusions = [read_id_list(table, chooser) for table in sources.exclude]
-    chooser.check_all_applied()
+    with _without_garbage_collection():
+        aliases = [read_aliases(table, chooser) for table in sources.ids]
+        labels = [
+            read_known(table, ontology, scheme, species, codes, chooser, _predictor_of) for table in sources.known
+        ]
+        networks = [read_network(table, species, chooser) for table in sources.network]
+        exclusions = [read_id_list(table, chooser) for table in sources.exclude]
+        chooser.check_all_applied()
 
-    named = [file.subjects for file in [*aliases, *networks]] + [list(file.facts) for file in labels]
-    matcher = _Matcher(proteins, named)
-    for table in aliases:
-        matcher.rows("ids", table.subjects, table.account)
-    facts = matcher.facts(labels)
-    network = matcher.network(networks)
-    excluded = matcher.excluded(exclusions)
-    parts = matcher.evidence([part for part in imported if predictors is None or part[1].predictor in predictors])
+        named = [file.subjects for file in [*aliases, *networks]] + [list(file.facts) for file in labels]
+        matcher = _Matcher(proteins, named)
+        for table in aliases:
+            matcher.rows("ids", table.subjects, table.account)
+        facts = matcher.facts(labels)
+        network = matcher.network(networks)
+        excluded = matcher.excluded(exclusions)
+        parts = matcher.evidence([part for part in imported if predictors is None or part[1].predictor in predictors])
     for match in matcher.matches:
         log.log(logging.WARNING if match.needs_attention else logging.INFO, "%s", match)
 
@@ -137,7 +153,7 @@ def load_inputs(
     known, external = known_from(facts), _one_per_predictor(parts)
     return Inputs(
         proteins, ontology, scheme, organism, known, excluded, network, external, predictors, matcher.matches,
-        failures, facts, matcher.names(labels) if named else {},
+        failures, facts, matcher.records(labels) if named else {},
     )  # fmt: skip
 
 
@@ -217,21 +233,13 @@ class _Matcher:
                     facts[row] |= file.facts[names]
         return facts
 
-    def names(self, files: list[Annotations]) -> dict[str, ProteinNames]:
-        """The names of the proteins that the files say more about. The header's gene and description come first."""
-        records, names = self.identifiers.records(), {}
-        for protein in self.proteins:
-            if own := sorted(records.get(protein.id, ())):
-                header = header_names(protein)
-                symbols = Counter(name for record in own for name in record.symbols if name not in record.ids)
-                genes = [header.gene, *(name for name, _ in symbols.most_common() if name != protein.id)]
-                gene = next(filter(None, genes), "")
-                described = max((file.descriptions.get(record, "") for file in files for record in own), default="")
-                others = [name for kind in zip(*own, strict=True) for listed in kind for name in listed]
-                aliases = [n for n in dict.fromkeys([*header.aliases, *others]) if n not in (protein.id, gene)]
-                aliases = [name for name in aliases if " " not in name and ";" not in name][:_MOST_ALIASES]
-                names[protein.id] = ProteinNames(gene, header.description or described, tuple(aliases))
-        return names
+    def records(self, files: list[Annotations]) -> dict[str, FileNames]:
+        """By protein id: what the files call it."""
+        described = {names: max(file.descriptions.get(names, "") for file in files) for f in files for names in f.facts}
+        return {
+            name: FileNames(sorted(own), max(described.get(names, "") for names in own))
+            for name, own in self.identifiers.records().items()
+        }
 
     def network(self, files: list[Pairs | IdTable]) -> csr_array | None:
         matrices = []

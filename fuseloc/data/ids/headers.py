@@ -91,6 +91,8 @@ def header_ids(protein: Protein) -> list[str]:
     """The stable ids in a header, besides its first word: the protein's, its transcript's and its gene's."""
     if is_decoy(protein):
         return []
+    if protein.id.startswith(("sp|", "tr|")):
+        return piped_ids(protein.id)
     ids = piped_ids(protein.id) + [name for found in _ID_TAGS.findall(protein.description) for name in found if name]
     stem = protein.id
     while (shorter := _PRODUCT_SUFFIX.sub("", stem)) != stem:
@@ -106,6 +108,8 @@ def header_symbols(protein: Protein) -> list[str]:
         return pombase[1].split()
     if ENSEMBL_ID.match(protein.id) and protein.id.count("|") == 7:  # GENCODE
         return [protein.id.split("|")[6]]
+    if " GN=" in protein.description:
+        return protein.description.partition(" GN=")[2].replace(";", " ").replace(",", " ").split()[:1]
     listed = ("".join(found) for found in _SYMBOL_TAGS.findall(protein.description))
     return [symbol for text in listed for symbol in text.replace(", ", " ").split()]
 
@@ -117,6 +121,8 @@ def _pombase_header(protein: Protein) -> re.Match[str] | None:
 def _description(protein: Protein) -> str:
     if pombase := _pombase_header(protein):
         return pombase[2]
+    if " OS=" in protein.description:
+        return protein.description.partition(" OS=")[0]
     found = next(filter(None, (pattern.search(protein.description) for pattern in _DESCRIPTIONS)), None)
     return (found[1] or "").strip(" |") if found else ""
 

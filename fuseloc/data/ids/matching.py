@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from fuseloc.data.ids.headers import header_ids, header_symbols, piped_ids, unversioned
-from fuseloc.data.proteins import Proteins
+from fuseloc.data.ids.headers import ProteinNames, header_ids, header_names, header_symbols, piped_ids, unversioned
+from fuseloc.data.proteins import Protein, Proteins
 
 UNMATCHED, AMBIGUOUS = -1, -2  # in place of a row
 
 # How directly a name belongs to a protein. Names that other files add rank after these, by how many
 # files lie between.
 _EXACT_ID, _ID, _HEADER_ID, _HEADER_SYMBOL = range(4)
+_MOST_ALIASES = 20  # STRING lists hundreds
 _IDS, _SYMBOLS, _SYNONYMS = range(3)  # the fields of Names
 _PREFIX = re.compile(r"^(?:\d+\.(?=[A-Z])|(?:UNIPROT(?:KB)?|SGD|ENSEMBL|REFSEQ|GENEID|NCBIGENE):)")
 _VERSIONED = re.compile(r"(?:ENS[A-Z]+|[NXY]P_)\d+\.\d+")  # elsewhere, .1 and .2 may be two isoforms
@@ -46,6 +47,26 @@ class Names(NamedTuple):
 
     def __str__(self) -> str:
         return next(iter(self.primary + self.synonyms), "")
+
+
+class FileNames(NamedTuple):
+    """What the user's files call one protein."""
+
+    records: list[Names]
+    description: str
+
+
+def all_names(protein: Protein, in_files: FileNames | None) -> ProteinNames:
+    """A protein's names from its header and from the files. The header's gene and description come first."""
+    header = header_names(protein)
+    if not in_files:
+        return header
+    symbols = Counter(name for record in in_files.records for name in record.symbols if name not in record.ids)
+    gene = header.gene or next((name for name, _ in symbols.most_common() if name != protein.id), "")
+    others = (name for kind in zip(*in_files.records, strict=True) for listed in kind for name in listed)
+    distinct = (name for name in dict.fromkeys([*header.aliases, *others]) if name not in (protein.id, gene))
+    aliases = [name for name in distinct if " " not in name and ";" not in name][:_MOST_ALIASES]
+    return ProteinNames(gene, header.description or in_files.description, tuple(aliases))
 
 
 class _Hit(NamedTuple):

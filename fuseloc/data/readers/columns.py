@@ -7,7 +7,7 @@ from functools import cached_property
 from fuseloc.data.ids.matching import Identifiers
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.readers.rows import TableSource
-from fuseloc.data.readers.tables import RowTest, Table, is_number, plain
+from fuseloc.data.readers.tables import NO_TITLE, RowTest, Table, is_number, plain
 from fuseloc.data.storage.files import MemberChoice
 from fuseloc.errors import FuselocError, InputError, some
 
@@ -64,7 +64,9 @@ class ColumnChooser:
         """The columns that the user has named for a role."""
         found: list[int] = []
         for title in (title for own, title in self._choices if own == role):
-            columns = [c for c, own in enumerate(table.header) if own == title] or table.columns(plain(title) or "(?!)")
+            columns = [c for c, own in enumerate(table.header) if own == title] or table.columns(
+                plain(title) or NO_TITLE
+            )
             if title.isdigit() and not columns and 0 < int(title) <= table.width:
                 columns = [] if any(table.header[int(title) - 1 : int(title)]) else [int(title) - 1]
             if columns:

@@ -31,6 +31,10 @@ def _records(path: File, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int
     start, length, header, first_stray = 0, 0, None, None
     parts: list[str] = []
     for number, raw in lines:
+        if parts and raw.isascii() and raw.encode().isalpha() and length + len(raw) <= MAX_SEQUENCE_LENGTH:
+            parts.append(raw)  # nearly every line is of this kind
+            length += len(raw)
+            continue
         line = raw.strip().lstrip("\ufeff")  # files joined with cat keep their byte-order marks
         if line.startswith(">"):
             if header is not None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
@@ -36,10 +37,20 @@ def _names(object_id: str, rows: Iterable[tuple[str, ...]], species: Species) ->
     return Names.of(ids, symbols, synonyms)
 
 
+def _isoform(database: str, object_id: str, form: str = "") -> str | None:
+    found = _ISOFORM.fullmatch(form) or _ISOFORM.fullmatch(f"{database}:{object_id}")
+    return found[1] if found else None
+
+
+def _date(text: str) -> str:
+    return "".join(day.groups()) if (day := _DATE.match(text)) else ""
+
+
 def read_gaf(found: Annotations, table: Table, species: Species) -> None:
     """Adds a GAF's annotations to `found`."""
     described: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     titles: dict[str, str] = {}
+    isoform_of, date_of, is_not_protein = cache(_isoform), cache(_date), cache(_NOT_PROTEIN.search)
     table.account.format = "GAF"
     table.start_at(lambda cells: any(map(GO_ID.search, cells)))
     for line, cells in table.rows(_WIDTH, "a GAF"):
@@ -48,15 +59,16 @@ def read_gaf(found: Annotations, table: Table, species: Species) -> None:
             table.account.add_bad_row(line, "the row lacks its id, GO id or evidence code")
             continue
         protein = object_id
-        if isoform := _ISOFORM.fullmatch("".join(cells[16:17])) or _ISOFORM.fullmatch(f"{cells[0]}:{object_id}"):
-            protein = isoform[1]  # it matches by this id alone, since the gene's other names are those of all isoforms
+        if isoform := isoform_of(cells[0], object_id, *cells[16:17]):
+            protein = isoform  # it matches by this id alone, since the gene's other names are those of all isoforms
             described.setdefault(protein, set())
         else:
             described[protein].add((cells[0], cells[2], cells[10], cells[12], *cells[16:17]))
             titles[protein] = max(cells[9], titles.get(protein, ""))
-        if not _NOT_PROTEIN.search(cells[11]):
-            date = "".join(day.groups()) if (day := _DATE.match(cells[13])) else ""
-            found.add_go_id(protein, Claim(line, code, cells[3], date, cells[5]), f"GO:{term[1]}", cells[8].upper())
+        if not is_not_protein(cells[11]):
+            found.add_go_id(
+                protein, Claim(line, code, cells[3], date_of(cells[13]), cells[5]), f"GO:{term[1]}", cells[8].upper()
+            )
             found.end_row(protein)
     names = {protein: _names(protein, rows, species) for protein, rows in described.items()}
     found.descriptions = {names[protein]: title for protein, title in titles.items()}

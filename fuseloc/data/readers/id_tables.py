@@ -56,9 +56,10 @@ class NameColumns:
 
     def names(self, cells: Mapping[int, str]) -> Names:
         def listed(columns: list[int]) -> list[str]:
-            texts = filter(None, map(cells.get, columns))
-            names = [name for text in texts for name in ([text] if piped_ids(text) else _LISTED.split(text))]
-            return [name for name in names if len(self.columns) == 1 or not is_missing(name)]
+            names: list[str] = []
+            for text in filter(None, map(cells.get, columns)):
+                names += [text] if text.isalnum() or piped_ids(text) else _LISTED.split(text)
+            return names if len(self.columns) == 1 else [*filterfalse(is_missing, names)]  # alone, NA is an id
 
         genes = [name for text in listed(self._gene_names) for name in text.split()]
         symbols = listed(self._symbols) + genes[:1]
@@ -100,13 +101,14 @@ def read_aliases(source: TableSource, chooser: ColumnChooser) -> IdTable:
     chooser.find_header(table, lambda cells: len(cells) > 1 and any(map(is_name_column, cells)))
     table.account.format, count = "table of aliases", len(table.cells(0))
     # A column with another title holds names unless it has numbers, free text or a few repeated words.
-    others = [c for c in range(table.width) if len(set(table.cells(c))) >= min(_FEW, count / _FEW)]
+    untitled = [c for c in range(table.width) if not is_name_column("".join(table.header[c : c + 1]))]
+    others = [c for c in untitled if len(set(table.cells(c))) >= min(_FEW, count / _FEW)]
     if table.header or table.width > 2:
         others = [
             c for c in others if table.holds(c, lambda cell: not is_number(cell) and " " not in cell.replace("; ", ""))
         ]
     columns = NameColumns(table, [*chooser.named(table, "id"), *others])
-    vague = [c for c in others if table.width > 2 and not is_name_column("".join(table.header[c : c + 1]))]
+    vague = set(others if table.width > 2 else ()).difference(chooser.named(table, "id"))
     for _, cells in table.rows(1, "a table of aliases"):
         names = columns.names({c: cell for c, cell in enumerate(cells) if not (c in vague and is_number(cell))})
         if sum(map(len, names)) > 1 and names.primary:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fuseloc.data.location_names import CELL_MEMBRANE, place_named
 from fuseloc.data.ontology import GO_EXTRACELLULAR_VESICLE, MITOCHONDRION, Ontology
 from fuseloc.data.readers.known_facts import CURATED, SCREEN, UNIPROT
-from fuseloc.data.readers.tables import Table, plain
+from fuseloc.data.readers.tables import NO_TITLE, Table, plain
 
 
 class Database(NamedTuple):
@@ -18,7 +18,7 @@ class Database(NamedTuple):
     locations: str  # the titles of the columns that hold them
     evidence: str
     words: Mapping[str, str] = {}  # the location names that have a meaning of their own there, once they are `plain`
-    condition: tuple[str, str] | None = None  # a title, and the values in that column with which a row counts
+    condition: tuple[str, str] = (NO_TITLE, "")  # a title, and the values in that column with which a row counts
 
 
 UNIPROT_COMMENT = "subcellularlocationcc"
@@ -50,7 +50,7 @@ DATABASES = (
     ),
     Database(
         "MitoCarta",
-        lambda table: table.columns(r"mitocarta\d+(list|submitolocalization)"),
+        lambda table: table.columns(r"mitocarta\d+submitolocalization"),
         r"mitocarta\d+submitolocalization",
         CURATED,
         {

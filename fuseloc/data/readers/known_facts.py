@@ -79,6 +79,7 @@ class Annotations:
         self._codes = frozenset(codes or DEFAULT_CODES)
         self._process_codes = frozenset(codes or (*DEFAULT_CODES, "IEA"))
         self._is_boundary = cache(lambda node: any(map(ontology.occurs_in, ontology.ancestors(node))))
+        self._resolve = cache(ontology.resolve)
         self._without_parts = cache(self._scope_without_parts)
         self._found: dict[Hashable, set[tuple[Fact, str]]] = defaultdict(set)  # by protein, with their references
         self._partly_read: set[Hashable] = set()
@@ -96,13 +97,15 @@ class Annotations:
 
     def end_row(self, protein: Hashable) -> None:
         """Counts a row. One with a problem is bad only if nothing in it was of use."""
-        self._kept[protein] += self._row_is_used
-        self.account.bad_rows += self._row_is_bad and not self._row_is_used
+        if self._row_is_used:
+            self._kept[protein] += 1
+        elif self._row_is_bad:
+            self.account.bad_rows += 1
         self._row_is_used = self._row_is_bad = False
 
     def counts(self, claim: Claim, aspect: str = "C") -> bool:
         """Whether a row's evidence code and qualifier make it a label."""
-        if claim.code and claim.code not in ALL_CODES:
+        if claim.code and claim.code not in _KINDS:
             self.add_problem(claim.line, f"{claim.code!r} is not a GO evidence code, such as IDA")
         codes = self._process_codes if aspect == "P" else self._codes
         return (not claim.code or claim.code in codes) and claim.code != "ND" and not _NOT_THERE.search(claim.qualifier)
@@ -111,7 +114,7 @@ class Annotations:
         """Adds a GO annotation, if it counts. `aspect` is C, P, F, or empty if the file does not say."""
         if aspect == "F":
             return
-        node = self.ontology.resolve(go_id)
+        node = self._resolve(go_id)
         if term := self.ontology.terms.get(node or go_id):
             aspect = _ASPECTS.get(term.namespace, "F")
         if node in PROPAGATED and not claim.code:

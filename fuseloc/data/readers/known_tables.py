@@ -1,22 +1,24 @@
 """Reads known locations: a GAF, a database's table, or a user's own."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from itertools import takewhile
+from operator import itemgetter
+from typing import NamedTuple
 
 from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.location_names import ELSEWHERE, GO_ID
 from fuseloc.data.locations import Scheme
-from fuseloc.data.ontology import MITOCHONDRION, Ontology
+from fuseloc.data.ontology import Ontology
 from fuseloc.data.readers.columns import ColumnChooser, ambiguous, option
 from fuseloc.data.readers.gaf import is_gaf_row, read_gaf
 from fuseloc.data.readers.id_tables import NameColumns
 from fuseloc.data.readers.known_databases import ATLAS, COMMENT_START, DATABASES, comment_locations
 from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, Annotations, Claim
 from fuseloc.data.readers.rows import TableSource
-from fuseloc.data.readers.tables import Table, is_missing, is_name_column, number, plain
+from fuseloc.data.readers.tables import NO_TITLE, Table, is_missing, is_name_column, number, plain
 from fuseloc.errors import InputError
 
 # Column titles, once they are `plain`.
@@ -25,6 +27,15 @@ _MAIN_TITLES = rf"(known|true|main|primary)?{_LOCATION}|markers?|labels?|class|k
 _FURTHER_TITLES = rf"(second|secondary|additional|other|alternative){_LOCATION}\d?|{_LOCATION}\d"
 _GO_TITLES = r"go(terms?)?(ids?|acc|accession)?|gos|terms?"
 _HEADER_TITLES = "|".join(["truth", _MAIN_TITLES, _FURTHER_TITLES, _GO_TITLES, *(d.locations for d in DATABASES)])
+_PRESENCE_TITLES = "score|value|present|presence|observed|detected"
+_DETAIL_TITLES = {
+    "qualifier": "qualifier|relation",
+    "aspect": "(go)?(aspect|ontology|category|domain|namespace|termtype)",
+    "reference": "references?|pmid|pubmed(id)?",
+    "reliability": "reliability(if)?",
+    "description": "(gene|protein)?description|proteinnames?",
+}
+_ATLAS_TITLES = {"uncertain": "uncertain", "GO id": "goid"}
 _GUESS_TITLES = r".*(pred|svm|knn|tagm|bandle|classif).*"
 _PREDICTION_TITLES = ({"locations", "known", "note"}, {"probability"}, {"localizations", "signals"})
 _NO_TERM = {"punctatecomposite", "other", "others"}
@@ -83,8 +94,15 @@ def _is_present(cell: str) -> bool | None:
     return False if _ABSENT.fullmatch(cell) or number(cell) == 0 or is_missing(cell) else None
 
 
-def _codes_in(cell: str) -> list[str]:
-    return re.split(r"\s*[;,|/]\s*", cell.upper())
+def _codes(cells: Iterable[str]) -> list[str]:
+    """The evidence codes in some cells, or else one that is empty."""
+    listed = {code for cell in cells for code in re.split(r"\s*[;,|/]\s*", cell.upper()) if not is_missing(cell)}
+    return sorted(listed) or [""]
+
+
+class _Stated(NamedTuple):
+    go_ids: list[tuple[str, str]]  # each with its aspect, if the table gives it
+    named: list[tuple[str, str | None, str]]  # each name with its place, if it is understood, and its kind of evidence
 
 
 class _LabelTable:
@@ -136,7 +154,7 @@ class _LabelTable:
     def _label_columns(self) -> list[int]:
         table = self.table
         if self._database:
-            return table.columns(self._database.locations) or table.columns(r"mitocarta\d+list")[:1]
+            return table.columns(self._database.locations)
         titles = set(map(plain, table.header))
         if any(predicted <= titles for predicted in _PREDICTION_TITLES):
             problem = "holds predictions, not known locations; give it to --predictions, or name the column of known"
@@ -180,7 +198,7 @@ class _LabelTable:
             table.columns(".*evidence.*|code|eco(id)?") if table.header else range(self._labels[0] + 1, table.width)
         )
         values = {column: set(table.cells(column)) for column in titled}
-        coded = [c for c in titled if any(set(_codes_in(cell)) <= set(ALL_CODES) for cell in values[c])]
+        coded = [c for c in titled if any(set(_codes([cell])) <= set(ALL_CODES) for cell in values[c])]
         return coded or [column for column in titled if any(cell.startswith("ECO:") for cell in values[column])]
 
     def _with_overflow(self, label: str, after: list[str]) -> str:
@@ -189,81 +207,72 @@ class _LabelTable:
             after = list(takewhile(self._place, after))
         return ";".join([label, *after])
 
-    def _add_cell(self, names: Names, claim: Claim, text: str, aspect: str, uncertain: str, glosses: str) -> None:
-        found = self.found
-        if text.startswith(COMMENT_START):
-            named = list(comment_locations(text, found.ontology))
-        else:
-            parts = re.split("[;|]", text)
-            for term in GO_ID.findall(text):
-                found.add_go_id(names, claim, f"GO:{term}", aspect)
-            places = self._places(";".join(part for part in parts if not GO_ID.search(part)))
-            named = [
-                (name, place, claim.evidence) for name, place in places.items() if name not in self._places(uncertain)
-            ]
-        for name, place, evidence in named if named and found.counts(claim) else ():
-            # The Atlas gives a GO id after each name, which serves for names that are newer than fuseloc.
-            glossed = (part for part in glosses.split(";") if part.strip().startswith(f"{name} ("))
-            if place := place or self._place(next(glossed, "")):
-                found.add_place(names, claim._replace(evidence=evidence), place)
-            else:
-                found.add_unread(names, claim, f"{name!r} is not a location that fuseloc knows, so give its GO id")
+    def _stated(self, texts: tuple[str, ...], aspect: str, uncertain: str, glosses: str) -> _Stated:
+        """What a row's cells of locations say. The last two arguments are the Atlas's columns."""
+        stated, evidence = _Stated([], []), self._database.evidence if self._database else CURATED
+        has_ids = any(map(GO_ID.search, texts))
+        for column, text in zip(self._labels, texts, strict=True):
+            title = self.table.title(column)
+            if text.startswith(COMMENT_START):
+                stated.named.extend(comment_locations(text, self.found.ontology))
+                continue
+            stated.go_ids.extend((f"GO:{digits}", _aspect(aspect or title)) for digits in GO_ID.findall(text))
+            if has_ids and (re.fullmatch(_GO_TITLES, plain(title)) or not self._is_location(text)):
+                continue  # the id's name, which may be that of a process
+            places = self._places(";".join(part for part in re.split("[;|]", text) if not GO_ID.search(part)))
+            for name in sorted(places.keys() - self._places(uncertain).keys()):
+                # The Atlas gives a GO id after each name, which serves for names that are newer than fuseloc.
+                glossed = (part for part in glosses.split(";") if part.strip().startswith(f"{name} ("))
+                stated.named.append((name, places[name] or self._place(next(glossed, "")), evidence))
+        return stated
 
-    def _counts(self, line: int, cell: Sequence[str], presence: list[int], condition: list[int]) -> bool:
-        """Whether a row says that the protein is there."""
+    def _add(self, protein: Names, claim: Claim, stated: _Stated) -> None:
+        found = self.found
+        for go_id, aspect in stated.go_ids:
+            found.add_go_id(protein, claim, go_id, aspect)
+        for name, place, evidence in stated.named if stated.named and found.counts(claim) else ():
+            if place:
+                found.add_place(protein, claim._replace(evidence=evidence), place)
+            else:
+                found.add_unread(protein, claim, f"{name!r} is not a location that fuseloc knows, so give its GO id")
+
+    def _says_present(self, line: int, cells: Sequence[str], presence: list[int]) -> bool:
         for column in presence:
-            if (present := _is_present(cell[column])) is None:
-                problem = f"{cell[column]!r} in {self.table.title(column)} is not yes, no or a number from 0 up"
+            if (present := _is_present(cells[column])) is None:
+                problem = f"{cells[column]!r} in {self.table.title(column)} is not yes, no or a number from 0 up"
                 self.found.add_problem(line, problem)
             if not present:
                 return False
-        allowed = self._database.condition[1] if self._database and self._database.condition else ""
-        return all(re.fullmatch(allowed, cell[column], re.IGNORECASE) for column in condition)
+        return True
 
     def read(self) -> None:
         found, table, database = self.found, self.table, self._database
-        detail_titles = {
-            "qualifier": "qualifier|relation",
-            "aspect": "(go)?(aspect|ontology|category|domain|namespace|termtype)",
-            "reference": "references?|pmid|pubmed(id)?",
-            "reliability": "reliability(if)?",
-            "description": "(gene|protein)?description|proteinnames?",
-            "uncertain": "uncertain" if database is ATLAS else "(?!)",
-            "GO id": "goid" if database is ATLAS else "(?!)",
-        }
-        details = [
-            table.use(role, sorted(table.columns(own), key=table.title)[:1]) for role, own in detail_titles.items()
-        ]
-        presence = table.use("presence", table.columns("score|value|present|presence|observed|detected"))
-        condition = table.use("grade", table.columns(database.condition[0]) if database and database.condition else [])
-        self._words |= dict.fromkeys(["1", "mitocarta20", "mitocarta30"], MITOCHONDRION) if "mim" in self._words else {}
-        last, evidence = max(self._labels), database.evidence if database else CURATED
-        names_in = cache(lambda *texts: self._names.names(dict(zip(self._names.columns, texts, strict=True))))
-        proteins: dict[Names, Names] = {}
-        for line, cells in table.rows(
-            max(min(self._labels), self._names.columns[0]) + 1, "a table of ids and locations"
-        ):
-            cell = cells + [""] * (table.width - len(cells))
-            names = names_in(*[cell[column] for column in self._names.columns])
-            if not names.primary:
+        grade_title, grades = database.condition if database else (NO_TITLE, "")
+        titles = _DETAIL_TITLES | {"grade": grade_title}
+        titles |= {role: title if database is ATLAS else NO_TITLE for role, title in _ATLAS_TITLES.items()}
+        details = [table.use(role, sorted(table.columns(own), key=table.title)[:1]) for role, own in titles.items()]
+        presence = table.use("presence", table.columns(_PRESENCE_TITLES))
+        # Each row gets an empty cell at its end, which stands for the columns that the table lacks.
+        details_in = itemgetter(*(columns[0] if columns else -1 for columns in details))
+        names_in, codes_in = itemgetter(*self._names.columns, -1), itemgetter(*self._evidence, -1, -1)
+        labels_in, last = itemgetter(*self._labels, -1), max(self._labels)
+        protein_named = cache(lambda texts: self._names.names(dict(zip(self._names.columns, texts, strict=False))))
+        stated, codes = cache(self._stated), cache(_codes)
+        evidence, has_grades = database.evidence if database else CURATED, "grade" in table.account.columns
+        width = max(min(self._labels), self._names.columns[0]) + 1
+        for line, own in table.rows(width, "a table of ids and locations"):
+            cells = own + [""] * (table.width + 1 - len(own)) + [""]
+            if not (protein := protein_named(names_in(cells))).primary:
                 table.account.add_bad_row(line, "the row has no id")
                 continue
-            proteins[names] = names
-            qualifier, aspect, reference, reliability, description, uncertain, glosses = (
-                cell[columns[0]] if columns else "" for columns in details
-            )
-            found.descriptions[names] = max(description, found.descriptions.get(names, ""))
-            if len(cells) > last + 1 and self._may_overflow:
-                cell[last] = self._with_overflow(cells[last], cells[last + 1 :])
-            if reliability.lower() != "uncertain" and self._counts(line, cell, presence, condition):
-                texts = {column: cell[column] for column in self._labels if cell[column]}
-                coded = {column: text for column, text in texts.items() if GO_ID.search(text)}
-                if coded:  # a name beside a GO id need not be understood, and may be that of a process
-                    texts = {column: text for column, text in texts.items() if self._is_location(text)}
-                codes = {code for column in self._evidence for code in _codes_in(cell[column]) if not is_missing(code)}
-                for code in sorted(codes) or [""]:
-                    claim = Claim(line, code, qualifier, references=reference, evidence=evidence)
-                    for column, text in texts.items():
-                        self._add_cell(names, claim, text, _aspect(aspect or table.title(column)), uncertain, glosses)
-            found.end_row(names)
-        found.finish(proteins)
+            qualifier, aspect, reference, reliability, description, grade, uncertain, glosses = details_in(cells)
+            found.descriptions[protein] = max(description, found.descriptions.get(protein, ""))
+            if len(own) > last + 1 and self._may_overflow:
+                cells[last] = self._with_overflow(own[last], own[last + 1 :])
+            is_sure = reliability.lower() != "uncertain" and (not has_grades or re.fullmatch(grades, grade, re.I))
+            if is_sure and self._says_present(line, cells, presence):
+                locations = stated(labels_in(cells)[:-1], aspect, uncertain, glosses)
+                for code in codes(codes_in(cells)):
+                    self._add(protein, Claim(line, code, qualifier, "", reference, evidence), locations)
+            found.end_row(protein)
+        found.finish({protein: protein for protein in found.descriptions})

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -56,7 +55,7 @@ def read_network(source: TableSource, species: Species, chooser: ColumnChooser) 
         part = _ISOFORM_OR_CHAIN.fullmatch(name)
         return part[1] if part and not chooser.is_protein(name) else name
 
-    pairs.subjects = [names._replace(ids=tuple(map(own, names.ids))) for names in pairs.subjects]
+    pairs.subjects = [Names(tuple(map(own, ids)), *others) for ids, *others in pairs.subjects]
     return pairs
 
 
@@ -151,13 +150,19 @@ def _weight_column(table: Table, cells: dict[int, pd.Categorical], candidates: S
 
 def _subjects(table: Table, cells: dict[int, pd.Categorical], side: list[int], found: dict[Names, int]) -> NDArray:
     """Each row's index into `found` for one side, or -1 if it has no name."""
-    is_symbol = [bool(re.search("symbol|name|gene$", plain(table.title(c)))) and len(side) > 1 for c in side]
-    is_absent = cache(lambda name: name in ("", "-") or (len(side) > 1 and is_missing(name)))
-    rows, distinct = pd.MultiIndex.from_arrays([cells[c] for c in side]).factorize()
+    is_symbol = [bool(re.search("symbol|name|gene$", plain(table.title(c)))) for c in side]
+    rows = np.zeros(len(cells[side[0]]), np.int64)
+    for column in side:
+        rows, _ = pd.factorize(rows * len(cells[column].categories) + cells[column].codes)
+    examples = np.zeros(rows.max(initial=-1) + 1, np.int64)
+    examples[rows] = np.arange(len(rows))
+    distinct = zip(*(cells[column][examples].tolist() for column in side), strict=True)
     indices = []
     for row in distinct:
-        kinds = [[name for name, kind in zip(row, is_symbol, strict=True) if kind == own] for own in (False, True)]
-        names = Names.of(*(sorted(name for name in kind if not is_absent(name)) for kind in kinds))
+        names = Names.of(row)
+        if len(side) > 1:  # such as BioPlex's, which has UNKNOWN for a name that it lacks
+            listed = sorted(pair for pair in zip(row, is_symbol, strict=True) if not is_missing(pair[0]))
+            names = Names.of(*([name for name, kind in listed if kind == own] for own in (False, True)))
         indices.append(found.setdefault(names, len(found)) if names.primary else -1)
     return np.array(indices, np.int32)[rows]
 

@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, chain, dropwhile, islice
+from itertools import accumulate, chain, compress, dropwhile, islice
 from typing import IO, Any
 
 import pandas as pd
@@ -28,6 +28,7 @@ from fuseloc.errors import InputError, some
 Row = tuple[int, list[str]]  # its line number and its cells
 SAMPLE_ROWS = 200  # enough to tell a file's separator, format and header
 _LINES_IN_CELL = 10
+_CHUNK = 2**8  # lines
 _SPACES = re.compile(r"\s{2,}|\t")
 
 
@@ -95,12 +96,11 @@ def _quoted_cells(text: str, separator: str, strict: bool) -> list[str]:
         return []
 
 
-def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
-    """Rows a line at a time, so that one stray quote cannot swallow those below it."""
+def _delimited_rows(ahead: deque[tuple[int, str]], lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
+    """The rows `ahead`, a line at a time, so that one stray quote cannot swallow those below it."""
     quoted = re.compile(f'(?:^|{separator}) *"')
-    ahead: deque[tuple[int, str]] = deque()
-    while row := ahead.popleft() if ahead else next(lines, None):
-        number, line = row
+    while ahead:
+        number, line = ahead.popleft()
         if separator == " ":
             line = _SPACES.sub(" ", line.strip()).replace("# ", "#", line.startswith("# "))
         if '"' not in line or not quoted.search(line):
@@ -110,13 +110,31 @@ def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterato
             yield number, _quoted_cells(line, separator, strict=False) or line.split(separator)
             continue
         # The quote is a stray one, or opens a spreadsheet's cell of several lines.
-        ahead.extend(islice(lines, _LINES_IN_CELL - len(ahead)))
-        joined = accumulate((text for _, text in ahead), lambda a, b: f"{a} {b}", initial=line)
+        ahead.extend(islice(lines, max(0, _LINES_IN_CELL - len(ahead))))
+        joined = accumulate((text for _, text in islice(ahead, _LINES_IN_CELL)), lambda a, b: f"{a} {b}", initial=line)
         tries = (_quoted_cells(text, separator, strict=True) for text in joined)
         used, cells = next(((used, cells) for used, cells in enumerate(tries) if cells), (0, line.split(separator)))
         for _ in range(used):
             ahead.popleft()
         yield number, cells
+
+
+def _stripped(rows: Iterable[Row]) -> Iterator[Row]:
+    return ((number, cells) for number, raw in rows if any(cells := [*map(str.strip, raw)]))
+
+
+def _text_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Iterable[Row]]:
+    """The rows in chunks. Those without quotes or stray spaces, as databases write them, need only be split."""
+    strays = ['"', "  ", "\n ", " \n", *["\t"] * (separator != "\t")]
+    strays += ["# "] if separator == " " else [f" {separator}", f"{separator} "]
+    while chunk := list(islice(lines, _CHUNK)):
+        numbers, texts = zip(*chunk, strict=True)
+        joined = "\n".join(["", *texts, ""])
+        if joined.isascii() and not any(stray in joined for stray in strays):
+            cells = [text.split(separator) for text in texts]
+            yield compress(zip(numbers, cells, strict=True), map(any, cells))
+        else:
+            yield _stripped(_delimited_rows(deque(chunk), lines, separator))
 
 
 def _cell_text(value: object, is_percentage: bool = False) -> str:
@@ -187,21 +205,6 @@ def _arff_rows(path: File) -> Iterator[Row]:
         yield number, ["" if value is None else str(value) for value in values]
 
 
-def _raw_rows(
-    source: TableSource, member: MemberChoice | None, sheets: Collection[str], layout: Layout
-) -> Iterator[Row]:
-    if isinstance(source, Frame):
-        return _frame_rows(source.data)
-    if is_workbook(source):
-        return _sheet_rows(source, member, sheets, layout)
-    lines = (line for line in read_lines(source, member) if line[1].strip())
-    sample = list(islice(lines, SAMPLE_ROWS))
-    if any(line.lstrip().lower().startswith("@relation") for _, line in sample):
-        return _arff_rows(source)
-    layout.separator = _separator([line for _, line in sample])
-    return _delimited_rows(chain(sample, lines), layout.separator)
-
-
 def read_rows(
     source: TableSource, member: MemberChoice | None = None, sheets: Collection[str] = (), layout: Layout | None = None
 ) -> Iterator[Row]:
@@ -213,7 +216,14 @@ def read_rows(
         sheets: The names of the sheets that the user has asked for, in any workbook.
         layout: Is filled in once the first row has been read.
     """
-    for number, raw in _raw_rows(source, member, sheets, layout or Layout()):
-        cells = list(map(str.strip, raw))
-        if any(cells):
-            yield number, cells
+    layout = layout or Layout()
+    if isinstance(source, Frame):
+        return _stripped(_frame_rows(source.data))
+    if is_workbook(source):
+        return _stripped(_sheet_rows(source, member, sheets, layout))
+    lines = read_lines(source, member)
+    sample = list(islice((line for line in lines if line[1].strip()), SAMPLE_ROWS))
+    if any(line.lstrip().lower().startswith("@relation") for _, line in sample):
+        return _stripped(_arff_rows(source))
+    layout.separator = _separator([line for _, line in sample])
+    return chain.from_iterable(_text_rows(chain(sample, lines), layout.separator))

@@ -4,9 +4,9 @@ import logging
 import math
 import re
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, dropwhile, islice, pairwise, zip_longest
+from itertools import chain, count, dropwhile, islice, pairwise, zip_longest
 from pathlib import Path
 from statistics import median_high, mode
 
@@ -29,9 +29,10 @@ _MISSING = re.compile(
 _NUMBERS = re.compile(r"[-+]?[.,]?\d[\d.,;| ]*(e[-+]?\d+)? ?%?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)", re.IGNORECASE)
 _WIDEST_START = 2000  # characters of a row that may show a file's format
-_CHUNK = 2**12  # rows
+_CHUNK = 2**8  # rows
 
 # Column titles, once they are `plain`.
+NO_TITLE = "(?!)"  # matches none
 _OF = "(protein|gene|seq|sequence|query|transcript|peptide|entry)"
 ID_COLUMN = re.compile(
     rf"({_OF}|dbobject|geneproduct|(human|mouse)gene|pac)?(stable)?(ids?|identifiers?|acc|accessions?)(number|no)?"
@@ -78,8 +79,8 @@ def is_number(cell: str) -> bool:
 
 def most_pass(counts: Mapping[str, int], test: Callable[[str], object]) -> bool:
     """Whether at least half of some counted cells pass a test, missing ones aside."""
-    values = {cell: count for cell, count in counts.items() if count and not is_missing(cell)}
-    return 2 * sum(count for cell, count in values.items() if test(cell)) >= max(sum(values.values()), 1)
+    values = {cell: times for cell, times in counts.items() if times and not is_missing(cell)}
+    return 2 * sum(times for cell, times in values.items() if test(cell)) >= max(sum(values.values()), 1)
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -222,27 +223,28 @@ class Table:
 
     def rows(self, width: int, kind: str) -> Iterator[Row]:
         """The rows that have `width` cells or more. At the end, it refuses a file that is not of this `kind`."""
-        count = line = 0
+        total = line = 0
         for line, cells in self._rows:
-            count += 1
+            total += 1
             if len(cells) >= width:
                 yield line, cells
             else:
                 self.account.add_bad_row(line, f"the row has {len(cells)} of {width} columns")
                 self.account.last_broken_line = line
-        self.account.rows = count
+        self.account.rows = total
         self.account.check(line, kind)
 
     def take(self, columns: Sequence[int], width: int, kind: str) -> tuple[NDArray, dict[int, pd.Categorical]]:
         """`rows` for a long table with few distinct values: the line numbers, and some whole columns."""
         rows, lines = self.rows(width, kind), array("i")
-        values: dict[int, dict[str, int]] = {column: {} for column in columns}
+        values = {column: defaultdict[str, int](count().__next__) for column in columns}  # numbered as they come
         codes = {column: array("i") for column in columns}
         while chunk := list(islice(rows, _CHUNK)):
-            lines.extend([line for line, _ in chunk])
+            numbers, cells = zip(*chunk, strict=True)
+            lines.extend(numbers)
+            texts = list(islice(zip_longest(*cells, fillvalue=""), max(columns) + 1))
             for column, seen in values.items():
-                texts = [cells[column] if column < len(cells) else "" for _, cells in chunk]
-                codes[column].extend([seen.setdefault(text, len(seen)) for text in texts])
+                codes[column].extend(map(seen.__getitem__, texts[column] if column < len(texts) else [""] * len(chunk)))
         return np.array(lines), {c: pd.Categorical.from_codes(np.array(codes[c]), list(values[c])) for c in columns}
 
     def as_frame(self) -> Frame:
@@ -253,7 +255,7 @@ class Table:
         """All the rows as text, indexed by line number. An empty cell is `""`, and `NA` stays `"NA"`."""
         if not self.header:
             raise InputError(self.source, "is empty")
-        if repeated := [title for title, count in Counter(self.header).items() if title and count > 1]:
+        if repeated := [title for title, times in Counter(self.header).items() if title and times > 1]:
             raise InputError(self.source, f"the header has the column {repeated[0]!r} twice", self.header_line)
         rows, width = dict(self._rows), len(self.header)
         self.account.rows = len(rows)
