@@ -1,24 +1,30 @@
-"""The two inner engines, on one core: sum-product on the R package's graph, and the backbones against the int8 peak.
+"""The inner engines on one core: sum-product on the R package's graph, the backbones, and the signal models.
 
 python -m benchmarks.engines
 """
 
 import json
+import os
 import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from scipy.special import logit
 
 from benchmarks.datasets import DATA, SHARED
-from benchmarks.presets import DESIGNS
 from fuseloc import read_fasta
+from fuseloc.ensemble.model.files import load_model
+from fuseloc.features.language_model.backbone import pool
 from fuseloc.features.language_model.checkpoints import CHECKPOINTS
+from fuseloc.features.signals.descriptors import signal_features
+from fuseloc.features.signals.motifs import Context
+from fuseloc.features.signals.scoring import shipped_model
+from fuseloc.features.signals.sorting import call_signals
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.sum_product import sum_product
+from fuseloc.runtime import running
 
 
 def seconds(work: Callable[[], object], times: int = 1) -> float:
@@ -41,6 +47,9 @@ def time_sum_product() -> None:
 
 def int8_peak(size: int = 1024) -> float:
     """Multiply-adds a second in one large integer product: the most that ONNX Runtime gets from this core."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
     graph = helper.make_graph(
         [helper.make_node("MatMulInteger", ["a", "b"], ["c"])],
         "peak",
@@ -58,13 +67,31 @@ def int8_peak(size: int = 1024) -> float:
 def time_backbones() -> None:
     peak, sample = int8_peak(), read_fasta(DATA / "yeast/proteome.fasta.gz").sequences[::400]
     print(f"int8 peak: {peak / 1e9:.0f} billion multiply-adds a second")
-    for preset, (backbone, *_) in DESIGNS.items():
+    for preset in ("fast", "default", "accurate"):
+        backbone = load_model(preset=preset).embedder.backbone
         residues = sum(len(backbone.cut(sequence)) for sequence in sample)
         rate = residues / seconds(lambda backbone=backbone: list(map(backbone.pooled, sample)))
         dense = 12 * CHECKPOINTS[backbone.name].width ** 2 * max(backbone.layers)
         print(f"{preset}: {rate:,.0f} residues a second, {rate * dense / peak:.0%} of the peak")
 
 
+def time_signals(name: str, every: int) -> None:
+    """What the signals add to a pass: their scores and the calls, on a sample of yeast."""
+    yeast, model = read_fasta(DATA / "yeast/proteome.fasta.gz"), shipped_model(name)
+    proteins, states, scores = yeast.take(range(0, len(yeast), every)), {}, {}
+    described = dict(zip(proteins.sequences, signal_features(proteins.sequences), strict=True))
+    backbone = seconds(lambda: states.update({s: model.backbone.states(s) for s in described}))
+    inputs = [(s, states[s][-1], pool(states[s]), descriptors) for s, descriptors in described.items()]
+    scoring = seconds(lambda: scores.update({given[0]: model.scores(*given) for given in inputs}), 3)
+    added = scoring + seconds(lambda: call_signals(proteins, scores, [Context()] * len(proteins)), 3)
+    print(
+        f"{name}: signals add {1000 * added / len(proteins):.2f} ms a protein, {added / backbone:.1%} of the backbone"
+    )
+
+
 if __name__ == "__main__":
     time_sum_product()
     time_backbones()
+    with running(1):
+        time_signals("fast", 10)
+        time_signals("default", 100)

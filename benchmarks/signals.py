@@ -1,6 +1,6 @@
 """The sorting signals and membrane types, each called by models that saw no protein of its cluster.
 
-python -m benchmarks.signals [default] [fast] [--folds 0 1 4]
+python -m benchmarks.signals [default] [fast] [--folds 0 1 2 3 4]
 
 It needs DIAMOND. With `fast` it also scores the calls that are made without a language model.
 """
@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.build_signals import WITHOUT_PLASTIDS, embedder_of, fit_signals, library_vectors
 from benchmarks.datasets import DATA
-from benchmarks.signal_sets import FOLDS, NOT_SORTED, all_proteins, samples, states_of, training_rows
+from benchmarks.signal_sets import NOT_SORTED, all_proteins, samples, states_of, training_rows
 from fuseloc import read_fasta
 from fuseloc.data.proteins import Protein, Proteins, accession
 from fuseloc.features.signals.descriptors import MOTIFS, signal_features
@@ -25,6 +25,7 @@ from fuseloc.features.signals.scoring import BACKBONES, MEMBRANE_TYPES, PEPTIDES
 from fuseloc.features.signals.sorting import SEGMENT, call_signals
 from fuseloc.runtime import running
 
+_UNTOUCHED_FOLDS = [0, 1, 4]  # the settings were chosen on the other two
 _DEEPLOC_SAMPLE = 600  # of each organism
 _MOTIF_LOCATIONS = {
     "ER retention (KDEL)": "Endoplasmic reticulum",
@@ -114,12 +115,13 @@ def held_out(name: str, folds: list[int]) -> pd.DataFrame:
 def called(test: pd.DataFrame, scores: str, kingdom_known: bool = True) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The test proteins with their called peptide and membrane type, and the table of signals, by the same rows."""
     proteins = Proteins([Protein(str(row), sequence) for row, sequence in test["sequence"].items()])
-    contexts = [Context(nuclear=a, peroxisomal=b) for a, b in zip(test["Nucleus"], test["Peroxisome"], strict=True)]
-    has_plastids = ~test["kingdom"].isin(WITHOUT_PLASTIDS).to_numpy() | (not kingdom_known)
-    found = call_signals(proteins, test[scores].tolist(), contexts, has_plastids)
+    has_plastids = ~test["kingdom"].isin(WITHOUT_PLASTIDS) | (not kingdom_known)
+    flags = zip(has_plastids, test["Nucleus"], test["Peroxisome"], strict=True)
+    contexts = [Context(has_plastids=a, nuclear=b, peroxisomal=c) for a, b, c in flags]
+    found = call_signals(proteins, dict(zip(test["sequence"], test[scores], strict=True)), contexts)
     table = found.table.set_index(found.table["id"].astype(int))
     peptides = table[table["signal"].isin(PEPTIDES)]
-    return test.assign(type=found.membrane, called=peptides["signal"], end=peptides["end"]), table
+    return test.assign(type=found.membrane, called=peptides["signal"]).join(peptides[["end", "probability"]]), table
 
 
 def _negatives(proteins: pd.DataFrame) -> pd.Series:
@@ -141,6 +143,8 @@ def peptide_figures(test: pd.DataFrame, without_kingdom: pd.DataFrame) -> dict:
         rows[kind] = agreement(truth, calls) | {
             "site exact": (off == 0).mean(),
             "within 3": (off <= 3).mean(),
+            "right below 0.9": truth[calls & ~unsure & (test["probability"] < 0.9)].mean(),
+            "right from 0.9": truth[calls & ~unsure & (test["probability"] >= 0.9)].mean(),
             "negatives": _negatives(test).sum(),
             "F1, no kingdom": agreement(truth, without_kingdom["called"][test.index] == kind)["F1"],
             "F1, no organelle negatives": agreement(truth, calls, ~unsure)["F1"],
@@ -242,7 +246,7 @@ def report(name: str, test: pd.DataFrame) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(BACKBONES))
-    parser.add_argument("--folds", nargs="+", type=int, default=list(range(FOLDS)))
+    parser.add_argument("--folds", nargs="+", type=int, default=_UNTOUCHED_FOLDS)
     arguments = parser.parse_args()
     with running(1):
         for name in arguments.names:

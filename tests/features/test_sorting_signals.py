@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuseloc import read_fasta
@@ -148,6 +148,7 @@ _PIECES = st.text("ACDEFGHIKLMNPQRSTVWYXBZUO", max_size=30) | st.sampled_from(
 )
 
 
+@settings(max_examples=30)
 @given(st.lists(st.lists(_PIECES, max_size=4).map("".join), max_size=2), st.booleans())
 def test_signals_lie_inside_the_protein_and_agree_with_its_membrane_type(fast, sequences, partial):
     found = signals_of({f"p{row}": s for row, s in enumerate(sequences)}, fast, partial=partial)

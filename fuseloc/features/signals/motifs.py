@@ -6,10 +6,11 @@ from fuseloc.features.signals.descriptors import MOTIFS
 
 
 class Context(NamedTuple):
-    """What is already called for a protein, and which of its ends the sequence has."""
+    """Which ends a protein's sequence has, whether its organism has plastids, and what is already called for it."""
 
     has_start: bool = True
     has_end: bool = True
+    has_plastids: bool = True
     signal_peptide: bool = False
     transmembrane: bool = False
     nuclear: bool = False

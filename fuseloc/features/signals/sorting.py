@@ -1,13 +1,14 @@
 """Calls each protein's sorting signals and its membrane type (docs/signals.md)."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit
 
 from fuseloc.data.proteins import Proteins, digest
 from fuseloc.features.language_model.embedding import Embedder
@@ -25,7 +26,7 @@ from fuseloc.runtime import SERIAL, Runtime
 
 SEGMENT = "transmembrane segment"
 _COLUMN_TYPES = {"id": "str", "signal": "str", "start": int, "end": int, "probability": float}
-_TRANSMEMBRANE, _ANCHORED, _PERIPHERAL, _SOLUBLE = range(len(MEMBRANE_TYPES))
+Row = tuple[str, int, int, float]  # a signal, its first and last residue, and its probability
 Flags = NDArray[np.bool_]
 
 
@@ -61,47 +62,57 @@ def signal_scores(sequences: Sequence[str], embedder: Embedder | None, runtime: 
     return {sequence: SignalScores.from_bytes(found[key]) for sequence, key in keys.items()}
 
 
-def _against_the_rest(logits: NDArray, column: int) -> NDArray:
-    return logits[:, column] - logsumexp(np.delete(logits, column, axis=1), axis=1)
+def _against_the_rest(logits: Sequence[float], kind: str) -> float:
+    """The log-odds of one of MEMBRANE_TYPES."""
+    odds = dict(zip(MEMBRANE_TYPES, logits, strict=True))
+    return odds.pop(kind) - np.logaddexp.reduce(list(odds.values()))
 
 
-def call_signals(
-    proteins: Proteins, scores: Sequence[SignalScores | None], contexts: Sequence[Context], has_plastids: Flags | bool
-) -> SortingSignals:
-    """Turns scores into calls that agree with each other. `scores` is None for a protein without a sequence."""
-    scored = [(row, score) for row, score in enumerate(scores) if score is not None]
-    peptide_odds = np.array([score.peptides for _, score in scored], float).reshape(-1, len(PEPTIDES))
-    peptide_odds[~np.broadcast_to(has_plastids, len(proteins))[[row for row, _ in scored]], -1] = -np.inf
-    kinds = softmax(np.column_stack([peptide_odds, np.zeros(len(scored))]), axis=1)[:, :-1].tolist()
-    logits = np.array([score.membrane for _, score in scored], float).reshape(-1, len(MEMBRANE_TYPES))
-    crossing, anchored = (_against_the_rest(logits, column).tolist() for column in (_TRANSMEMBRANE, _ANCHORED))
+def _peptide(sequence: str, scores: SignalScores, has_plastids: bool) -> list[Row]:
+    """The one N-terminal peptide that is likelier than all else together, if there is one."""
+    odds = [math.exp(value) for value in scores.peptides.tolist()[: None if has_plastids else -1]]
+    kind = odds.index(max(odds))
+    probability, site = odds[kind] / (1 + sum(odds)), int(scores.sites[kind])
+    mostly_unknown = sequence.count("X", 0, site) >= site / 2
+    return [(PEPTIDES[kind], 1, site, probability)] if probability > 0.5 and not mostly_unknown else []
 
-    rows, membrane = [], [""] * len(proteins)
-    for index, (row, score) in enumerate(scored):
-        protein, context, signals, cleaved = proteins.records[row], contexts[row], [], 0
-        probability = max(kinds[index])
-        kind = kinds[index].index(probability)
-        site = int(score.sites[kind])
-        if context.has_start and probability > 0.5 and protein.sequence.count("X", 0, site) < site / 2:
-            cleaved = site
-            signals.append((PEPTIDES[kind], 1, cleaved, probability))
-        segments = [(max(start, cleaved + 1), end, odds) for start, end, odds in score.segments.tolist()
-                    if (start + end) / 2 > cleaved]  # fmt: skip
-        # The perceptron's log-odds and those of the network on the residues are added.
-        crosses = crossing[index] + max((odds for *_, odds in segments), default=-np.inf)
-        if anchored[index] + score.anchor[0] > 0:
-            which = _ANCHORED  # its hydrophobic end is cut off as the anchor is attached
-        elif crosses > 0:
-            which = _TRANSMEMBRANE
-            signals += [(SEGMENT, int(start), int(end), expit(min(odds, crosses))) for start, end, odds in segments]
-        else:
-            which = _PERIPHERAL if logits[index, _PERIPHERAL] > logits[index, _SOLUBLE] else _SOLUBLE
-        membrane[row] = MEMBRANE_TYPES[which]
-        context = context._replace(signal_peptide=cleaved > 0 and kind == 0, transmembrane=which == _TRANSMEMBRANE)
-        signals += [(*motif, np.nan) for motif in found_motifs(protein.sequence, context)]
-        rows += [(protein.id, *signal) for signal in sorted(signals, key=lambda signal: signal[1])]
+
+def _membrane(scores: SignalScores, cleaved: int) -> tuple[str, list[Row]]:
+    """The membrane type, and the segments after the first `cleaved` residues.
+
+    The log-odds of the perceptron, for the whole protein, are added to those of the network on its residues.
+    """
+    logits = scores.membrane.tolist()
+    if _against_the_rest(logits, "gpi-anchored") + scores.anchor[0] > 0:
+        return "gpi-anchored", []  # its hydrophobic end is cut off as the anchor is attached
+    segments = [(start, end, odds) for start, end, odds in scores.segments.tolist() if (start + end) / 2 > cleaved]
+    crosses = _against_the_rest(logits, "transmembrane") + max((odds for *_, odds in segments), default=-math.inf)
+    if crosses > 0:
+        return "transmembrane", [
+            (SEGMENT, max(int(start), cleaved + 1), int(end), expit(min(odds, crosses)))
+            for start, end, odds in segments
+        ]
+    *_, peripheral, soluble = logits
+    return "peripheral" if peripheral > soluble else "soluble", []
+
+
+def call_signals(proteins: Proteins, scores: Mapping[str, SignalScores], contexts: Iterable[Context]) -> SortingSignals:
+    """Turns scores, by sequence, into calls that agree with each other. Each protein has a context."""
+    rows, types = [], []
+    for protein, context in zip(proteins, contexts, strict=True):
+        if not protein.sequence:
+            types.append("")
+            continue
+        own = scores[protein.sequence]
+        peptide = _peptide(protein.sequence, own, context.has_plastids) if context.has_start else []
+        membrane, segments = _membrane(own, cleaved=peptide[0][2] if peptide else 0)
+        secretory = bool(peptide) and peptide[0][0] == "signal peptide"
+        context = context._replace(signal_peptide=secretory, transmembrane=bool(segments))
+        motifs = [(*motif, math.nan) for motif in found_motifs(protein.sequence, context)]
+        rows += [(protein.id, *signal) for signal in sorted(peptide + segments + motifs, key=lambda signal: signal[1])]
+        types.append(membrane)
     table = pd.DataFrame(rows, columns=list(_COLUMN_TYPES)).astype(_COLUMN_TYPES)
-    return SortingSignals(table.round({"probability": 3}), membrane)
+    return SortingSignals(table.round({"probability": 3}), types)
 
 
 def read_signals(
@@ -134,7 +145,7 @@ def read_signals(
     scores = signal_scores(proteins.sequences, embedder, runtime)
     flags = (np.broadcast_to(flag, len(proteins)).tolist() for flag in (partial, lacks_end, nuclear, peroxisomal))
     contexts = [
-        Context(not no_start, not no_end, nuclear=in_nucleus, peroxisomal=in_peroxisome)
+        Context(not no_start, not no_end, has_plastids, nuclear=in_nucleus, peroxisomal=in_peroxisome)
         for no_start, no_end, in_nucleus, in_peroxisome in zip(*flags, strict=True)
     ]
-    return call_signals(proteins, [scores.get(sequence) for sequence in proteins.sequences], contexts, has_plastids)
+    return call_signals(proteins, scores, contexts)
