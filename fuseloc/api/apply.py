@@ -11,6 +11,7 @@ import pandas as pd
 from fuseloc.connectors.registry import BUILT_IN
 from fuseloc.data.locations import COMPARTMENTS, SCHEMES
 from fuseloc.data.readers.call_table import CallTable, read_call_table
+from fuseloc.data.readers.objects import is_path
 from fuseloc.data.readers.rows import read_rows
 from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble.collect import tabulate
@@ -41,7 +42,7 @@ def _from_result_files(fit: FittedScheme, proteins: Sequences, sources: Sources)
 
 
 def _is_sequences(table: Sequences | pd.DataFrame) -> bool:
-    if isinstance(table, str | PathLike):
+    if isinstance(table, str | PathLike) and is_path(table):
         return any(cells[0].startswith(">") for _, cells in islice(read_rows(table), 1))
     return not isinstance(table, pd.DataFrame)
 
@@ -65,6 +66,7 @@ def apply(
     class_map: FilePath | None = None,
     locations: FilePath | None = None,
     ids: Any = None,
+    use_column: Any = None,
 ) -> pd.DataFrame:
     """Calls each protein with the scheme that `compare` or `select` fitted.
 
@@ -72,15 +74,16 @@ def apply(
         scheme: The folder that either wrote, or the `fit` of its result.
         table: A table with the same predictors' calls. With `predictions`, it is the proteins' sequences.
         predictions: The predictors' result files, in place of a table.
-        columns, class_map, locations, ids: How to read those files, as for `collect`.
+        columns, class_map, locations, ids, use_column: How to read those files, as for `collect`.
 
     Returns:
         `id`, `location` and `probability`, for every row of the table or every protein.
     """
     fit = scheme if isinstance(scheme, FittedScheme) else FittedScheme.read(scheme)
-    sources = Sources(predictions=predictions, columns=columns, class_map=class_map, locations=locations, ids=ids)
-    if not sources.predictions and (columns or class_map or locations or sources.ids):
-        raise FuselocError("--columns, --class-map, --locations and --ids describe result files; give --predictions")
+    reading = {"columns": columns, "class_map": class_map, "locations": locations, "ids": ids, "use_column": use_column}
+    sources = Sources(predictions=predictions, **reading)
+    if not sources.predictions and (given := [name for name, value in reading.items() if value is not None]):
+        raise FuselocError(f"--{given[0].replace('_', '-')} is about result files; give those with --predictions")
     if not sources.predictions and _is_sequences(table):
         raise FuselocError("apply needs a table of calls or, beside sequences, the tools' results with --predictions")
     source: Any = _from_result_files(fit, table, sources) if sources.predictions else table

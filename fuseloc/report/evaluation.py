@@ -35,7 +35,8 @@ def _line(method: str, methods: Sequence[str]) -> dict[str, Any]:
 
 def _with_legend(figure: Figure) -> Figure:
     lines = {label: line for axes in figure.axes for line, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-    figure.legend(lines.values(), lines, loc="outside right upper", frameon=False, fontsize=9)
+    figure.legend(lines.values(), lines, loc="outside upper left", ncols=2, frameon=False, fontsize=9)
+    figure.set_figheight(figure.get_figheight() + 0.1 * (len(lines) + 1))
     return figure
 
 
@@ -55,7 +56,7 @@ def headline_figure(metrics: pd.DataFrame) -> Figure:
 
 def curves_figure(scopes: Mapping[str, pd.DataFrame], methods: Sequence[str]) -> Figure:
     """A row of two plots for each title in `scopes`."""
-    figure = new_figure(9, max(3.6 * len(scopes), 0.24 * len(methods)))
+    figure = new_figure(7.6, 3.6 * len(scopes))
     for (title, curves), (roc, pr) in zip(scopes.items(), figure.subplots(len(scopes), 2, squeeze=False), strict=True):
         for method, curve in curves.groupby("method", sort=False):
             recall, line = np.r_[0, curve["recall"]], _line(str(method), methods)
@@ -68,7 +69,7 @@ def curves_figure(scopes: Mapping[str, pd.DataFrame], methods: Sequence[str]) ->
 
 
 def calibration_figure(calibration: pd.DataFrame, methods: Sequence[str]) -> Figure:
-    figure = new_figure(6.4, max(4, 0.24 * len(methods)))
+    figure = new_figure(5, 4)
     axes = figure.subplots()
     for method, bins in calibration.groupby("method", sort=False):
         axes.plot(bins["predicted"], bins["observed"], marker="o", markersize=4, **_line(str(method), methods))
@@ -78,7 +79,7 @@ def calibration_figure(calibration: pd.DataFrame, methods: Sequence[str]) -> Fig
 
 
 def depth_figure(depths: pd.DataFrame, methods: Sequence[str]) -> Figure:
-    figure = new_figure(9, max(3.4, 0.24 * len(methods)))
+    figure = new_figure(9, 3.4)
     for axes, measure in zip(figure.subplots(1, 2), ("auc", "aupr"), strict=True):
         for method in filter(set(depths["method"]).__contains__, methods):
             rows = depths[depths["method"] == method]

@@ -15,7 +15,7 @@ Table = Annotated[
 Output = Annotated[Path, Option("-o", "--output", metavar="FILE", help="The table to write: .tsv or .csv.")]
 
 
-@partial(options.with_sources, only=("predictions", "columns", "class_map", "locations", "ids"))
+@partial(options.with_sources, only=("predictions", "columns", "class_map", "locations", "ids", "use_column"))
 def apply(scheme: Scheme, table: Table, output: Output, sources: dict[str, Any], quiet: options.Quiet = False) -> None:
     """Apply the scheme that compare or select chose to another table of calls, or to result files."""
     import fuseloc
