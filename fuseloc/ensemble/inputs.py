@@ -121,10 +121,11 @@ def load_inputs(
         raise FuselocError(f"--network and --known take at most {MAX_PROTEINS_COMBINED:,} proteins: one proteome")
 
     chooser = ColumnChooser(proteins, sources.use_column)
-    imported = _read_predictions(sources, ontology, scheme, chooser)
+    with chooser.naming_sheets():
+        imported = _read_predictions(sources, ontology, scheme, chooser)
     predictors, tools = _chosen_predictors(sources, [evidence.predictor for _, evidence in imported], organism)
     species = species_of(proteins, organism)
-    with _without_garbage_collection():
+    with _without_garbage_collection(), chooser.naming_sheets():
         aliases = [read_aliases(table, chooser) for table in sources.ids]
         labels = [
             read_known(table, ontology, scheme, species, codes, chooser, _predictor_of) for table in sources.known

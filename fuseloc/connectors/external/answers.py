@@ -65,7 +65,11 @@ def text_lines(path: TableSource) -> Iterator[tuple[int, str]]:
     """The number and stripped text of each line that is not blank. A spreadsheet's cells are joined by tabs."""
     if isinstance(path, Frame) or is_workbook(path):
         return ((line, "\t".join(cells).strip()) for line, cells in read_rows(path))
-    return ((line, stripped) for line, text in read_lines(path) if (stripped := text.strip().lstrip("\ufeff")))
+    return (
+        (line, stripped)
+        for line, text in read_lines(path)
+        if (stripped := text.replace("\xa0", " ").strip().lstrip("\ufeff"))
+    )
 
 
 def column_answers(path: TableSource, id_column: str, classes: Iterable[str]) -> Iterator[Answer]:

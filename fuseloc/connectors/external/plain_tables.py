@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from math import isnan
 from pathlib import Path
 
@@ -31,6 +31,7 @@ from fuseloc.data.readers.tables import (
     is_name_column,
     is_number,
     most_pass,
+    number,
     plain,
     read_numbers,
 )
@@ -76,10 +77,12 @@ class PlainTable:
 
     def _find_header(self) -> None:
         table = self.source
-        is_cafa = CAFA_SIGNATURE.search(table.start)
-        table.account.format = "CAFA submission" if is_cafa else "table of predictions"
-        if is_cafa:
+        table.account.format = "table of predictions"
+        if CAFA_SIGNATURE.search(table.start):
+            table.start_at(lambda cells: GO_ID.search(" ".join(cells)))
             table.edit(lambda cells: [] if _CAFA_KEYWORD.match(" ".join(cells)) else cells)
+            table.header, table.account.format = ["id", "location", "score"], "CAFA submission"
+            return
 
         def is_header(cells: list[str]) -> bool:
             titles = (is_name_column(cell) or tool_named(cell) or _CALL.fullmatch(plain(cell)) for cell in cells)
@@ -229,9 +232,19 @@ class PlainTable:
 
     def _numbers(self, column: str) -> pd.Series:
         cells = self.table[column]
-        if "%" in column or "percent" in plain(column) or "%" in "".join(cells):
+        if "%" in "".join(cells) or column in self._in_percent:
             return read_numbers(self.path, cells.str.rstrip("% ")) / 100
         return read_numbers(self.path, cells)
+
+    @cached_property
+    def _in_percent(self) -> list[str]:
+        """The columns whose titles say percent, unless they hold fractions, as a workbook's percentages are stored."""
+        titled = [column for column in self.table.columns if "%" in column or "percent" in plain(column)]
+        cells = {cell for column in titled for cell in self.table[column]}
+        if titled and not any("%" in cell or number(cell) > 1 for cell in cells):
+            self.source.account.notes.append(f"no score under {titled[0]!r} is over 1, so 1 is read as 100%")
+            return []
+        return titled
 
     def _scores(self, column: str) -> pd.Series:
         scores = self._numbers(column)

@@ -17,7 +17,7 @@ _ID_TAGS = re.compile(
     r"|^(?:GENE\.)?(\S+)~~"  # TransDecoder
 )
 # What makes a protein's id of its transcript's or gene's: BRAKER's .t1, TransDecoder's .p1, PomBase's :pep and others.
-_PRODUCT_SUFFIX = re.compile(r"(?:[.-][tp]\d+|:pep|-[RP][A-Z]|-mRNA-\d+|\|m\.\d+|(?<=_g\d)_i\d+)$")
+_PRODUCT_SUFFIX = re.compile(r"(?:[.-][tp]\d+|:pep|-[RP][A-Z]|-mRNA-\d+|\|m\.\d+|(?<=\d)_i\d+)$")
 _SYMBOL_TAGS = re.compile(
     r"(?:\bGN=|\bgene_symbol:|\bgene=)([^\s,;\]]+)"
     r"|^(\S+) SGDID:"

@@ -1,7 +1,8 @@
 """Chooses a table's columns where their titles do not settle it: by `--use-column`, or by the proteins in them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 from fuseloc.data.ids.matching import Identifiers
@@ -28,6 +29,7 @@ class ColumnChooser:
         self.proteins = proteins or Proteins([])
         self._choices = [_role_and_title(choice) for choice in choices]
         self._applied: set[tuple[str, str]] = set()
+        self._sheets: dict[str, list[str]] = {}  # by workbook
 
     @cached_property
     def _identifiers(self) -> Identifiers:
@@ -46,7 +48,21 @@ class ColumnChooser:
         sheets = [title for role, title in self._choices if role == "sheet"]
         table = Table(source, member, sheets)
         self._applied |= {("sheet", title) for title in sheets if plain(title) in map(plain, table.account.sheets[:1])}
+        self._sheets[str(source)] = table.account.sheets
         return table
+
+    @contextmanager
+    def naming_sheets(self) -> Iterator[None]:
+        """Adds to an error about a workbook that it has other sheets."""
+        try:
+            yield
+        except InputError as error:
+            if len(sheets := self._sheets.get(str(error.path), [])) > 1:
+                others = some(map(repr, sheets[1:]))
+                error.problem += (
+                    f". That is in the sheet {sheets[0]!r}; for one of {others}, add --use-column sheet=NAME"
+                )
+            raise
 
     def find_header(
         self, table: Table, is_header: RowTest, is_data: RowTest | None = None, required: bool = False

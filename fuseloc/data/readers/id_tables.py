@@ -16,6 +16,8 @@ from fuseloc.errors import InputError
 
 _SYNONYM_COLUMN = re.compile(r".*(synonym|alias).*|prev(ious)?(symbol|name|id)s?")
 _UNIPROT_GENE_NAMES = "genenames"  # the symbol, then its synonyms
+# Further titles of ids in a table of aliases, as UniProt's id mapping and BioMart write them.
+_MAPPED_ID = re.compile(r"from|to|(?!.*ortholog).*(entrez|geneid).*")
 _FEW = 30
 _LISTED = re.compile(r"\s*[;,|]\s*")
 _STRING_HEADER = re.compile(r"stringproteinid(alias|preferredname)")
@@ -98,7 +100,12 @@ def read_aliases(source: TableSource, chooser: ColumnChooser) -> IdTable:
     table = chooser.open(source)
     if table.has_row(is_string_aliases):
         return read_string_aliases(table)
-    chooser.find_header(table, lambda cells: len(cells) > 1 and any(map(is_name_column, cells)))
+    chooser.find_header(
+        table,
+        lambda cells: (
+            len(cells) > 1 and any(is_name_column(cell) or _MAPPED_ID.fullmatch(plain(cell)) for cell in cells)
+        ),
+    )
     table.account.format, count = "table of aliases", len(table.cells(0))
     # A column with another title holds names unless it has numbers, free text or a few repeated words.
     untitled = [c for c in range(table.width) if not is_name_column("".join(table.header[c : c + 1]))]
@@ -107,8 +114,9 @@ def read_aliases(source: TableSource, chooser: ColumnChooser) -> IdTable:
         others = [
             c for c in others if table.holds(c, lambda cell: not is_number(cell) and " " not in cell.replace("; ", ""))
         ]
-    columns = NameColumns(table, [*chooser.named(table, "id"), *others])
-    vague = set(others if table.width > 2 else ()).difference(chooser.named(table, "id"))
+    ids = [*chooser.named(table, "id"), *table.columns(_MAPPED_ID)]
+    columns = NameColumns(table, [*ids, *others])
+    vague = set(others if table.width > 2 else ()).difference(ids)
     for _, cells in table.rows(1, "a table of aliases"):
         names = columns.names({c: cell for c, cell in enumerate(cells) if not (c in vague and is_number(cell))})
         if sum(map(len, names)) > 1 and names.primary:

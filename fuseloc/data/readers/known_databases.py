@@ -1,4 +1,4 @@
-"""The tables of UniProt, the Human Protein Atlas, OpenCell, MitoCarta and Huh et al., and their words for locations."""
+"""The tables of UniProt, the Human Protein Atlas, OpenCell, MitoCarta and others, and their words for locations."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -7,7 +7,9 @@ from typing import NamedTuple
 from fuseloc.data.location_names import CELL_MEMBRANE, place_named
 from fuseloc.data.ontology import GO_EXTRACELLULAR_VESICLE, MITOCHONDRION, Ontology
 from fuseloc.data.readers.known_facts import CURATED, SCREEN, UNIPROT
-from fuseloc.data.readers.tables import NO_TITLE, Table, plain
+from fuseloc.data.readers.tables import Table, number, plain
+
+Verdict = Callable[[str], bool | None]  # whether a cell makes its row count; None if it is not understood
 
 
 class Database(NamedTuple):
@@ -18,7 +20,7 @@ class Database(NamedTuple):
     locations: str  # the titles of the columns that hold them
     evidence: str
     words: Mapping[str, str] = {}  # the location names that have a meaning of their own there, once they are `plain`
-    condition: tuple[str, str] = (NO_TITLE, "")  # a title, and the values in that column with which a row counts
+    grade: tuple[str, Verdict] | None = None  # the title of a column that says whether a row counts
 
 
 UNIPROT_COMMENT = "subcellularlocationcc"
@@ -46,7 +48,10 @@ DATABASES = (
         "annotationname|annotationsgrade[23]",
         SCREEN,
         {"membrane": CELL_MEMBRANE},
-        ("annotationgrade", r"[23](\.0)?"),  # grade 1 is a faint signal
+        (
+            "annotationgrade",
+            lambda cell: {1.0: False, 2.0: True, 3.0: True}.get(number(cell)),
+        ),  # grade 1 is a faint signal
     ),
     Database(
         "MitoCarta",
@@ -61,8 +66,11 @@ DATABASES = (
             "membrane": "GO:0031966",
             "unknown": MITOCHONDRION,
         },
-        ("mitocarta30list", r"mitocarta.*|1"),  # one of its sheets lists all other genes too
+        ("mitocarta30list", lambda cell: plain(cell) in ("mitocarta30", "1")),  # sheet B has all other genes too
     ),
+    # Their GO terms are assigned by programs, as those with the code IEA are.
+    Database("Phytozome", lambda table: table.columns("pacid") and table.columns("go"), "go", UNIPROT),
+    Database("JGI", lambda table: table.columns("gotermtype") and table.columns("goacc"), "goacc", UNIPROT),
     Database(
         "UniProt export",
         lambda table: table.columns(f"{UNIPROT_COMMENT}|{UNIPROT_GO}"),

@@ -156,8 +156,9 @@ class Annotations:
             }
             self.facts.setdefault(own, set()).update(self._with_scopes(protein, facts, named))
         if not any(fact.scope != _SCOPES["P"] for facts in self.facts.values() for fact in facts):
-            problem = "gives no location that counts: NOT rows are skipped, and so are evidence codes other than "
-            raise InputError(self.account.path, f"{problem}{', '.join(sorted(self._codes))} (see --evidence-codes)")
+            codes = ", ".join(sorted(self._codes))
+            problem = "gives no location that counts: rows that say NOT, absent or uncertain are skipped, and so are"
+            raise InputError(self.account.path, f"{problem} evidence codes other than {codes} (see --evidence-codes)")
 
     def _with_scopes(self, protein: Hashable, facts: set[Fact], named: frozenset[str]) -> Iterator[Fact]:
         """A protein's facts, each with the places for which it gives negatives. `named` are those of the whole file."""

@@ -1,7 +1,7 @@
 """Reads known locations: a GAF, a database's table, or a user's own."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from operator import itemgetter
@@ -15,8 +15,9 @@ from fuseloc.data.ontology import Ontology
 from fuseloc.data.readers.columns import ColumnChooser, ambiguous, option
 from fuseloc.data.readers.gaf import is_gaf_row, read_gaf
 from fuseloc.data.readers.id_tables import NameColumns
-from fuseloc.data.readers.known_databases import ATLAS, COMMENT_START, DATABASES, comment_locations
+from fuseloc.data.readers.known_databases import ATLAS, COMMENT_START, DATABASES, Verdict, comment_locations
 from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, Annotations, Claim
+from fuseloc.data.readers.network_databases import is_biogrid_header, is_mitab_row
 from fuseloc.data.readers.rows import TableSource
 from fuseloc.data.readers.tables import NO_TITLE, Table, is_missing, is_name_column, number, plain
 from fuseloc.errors import InputError
@@ -70,6 +71,8 @@ def read_known(
     found = Annotations(table.account, ontology, scheme, codes)
     if table.has_row(is_gaf_row):
         read_gaf(found, table, species)
+    elif table.has_row(lambda cells: is_biogrid_header(cells) or is_mitab_row(cells)):
+        raise InputError(source, "holds interactions, not known locations; give it to --network")
     elif tool := predictor_of(table.start):
         raise InputError(source, f"holds predictions of {tool}, not known locations; give it to --predictions")
     else:
@@ -77,7 +80,7 @@ def read_known(
     return found
 
 
-def _is_header(cells: list[str]) -> bool:
+def _has_titles(cells: list[str]) -> bool:
     return len(cells) > 1 and any(is_name_column(cell) or re.fullmatch(_HEADER_TITLES, plain(cell)) for cell in cells)
 
 
@@ -109,7 +112,14 @@ class _LabelTable:
     def __init__(self, found: Annotations, table: Table, chooser: ColumnChooser) -> None:
         self.found, self.table, self._places = found, table, cache(self._places_named)
         self._words: dict[str, str] = {}
-        chooser.find_header(table, _is_header, lambda cells: any(map(self._is_location, cells[1:])))
+
+        def has_location(cells: list[str]) -> bool:
+            return any(map(self._is_location, cells[1:]))
+
+        def is_header(cells: list[str]) -> bool:  # a row of data may have a word such as "protein" too
+            return _has_titles(cells) and not (has_location(cells) and chooser.is_protein(cells[0]))
+
+        chooser.find_header(table, is_header, has_location)
         if table.separator == " " and len(table.header) in (0, 2):
             table.edit(self._rejoined)
         self._database = next((database for database in DATABASES if database.recognised(table)), None)
@@ -122,10 +132,8 @@ class _LabelTable:
         self._evidence = table.use("evidence", self._evidence_columns())
         ids = chooser.named(table, "id")
         if not (ids or any(map(is_name_column, table.header))):
-            overflow = range(len(table.header) or max(self._labels) + 1, table.width)
-            ids = [
-                chooser.untitled_id_column(table, {*self._labels, *self._evidence, *overflow} - {0} | {*self._labels})
-            ]
+            located = [column for column in range(table.width) if table.holds(column, self._is_location)]
+            ids = [chooser.untitled_id_column(table, {*self._labels, *self._evidence, *located})]
         self._names = NameColumns(table, ids, titled=not ids, taken=self._labels)
 
     def _place(self, name: str) -> str | None:
@@ -154,7 +162,7 @@ class _LabelTable:
     def _label_columns(self) -> list[int]:
         table = self.table
         if self._database:
-            return table.columns(self._database.locations)
+            return table.columns(self._database.locations) or self._refuse()
         titles = set(map(plain, table.header))
         if any(predicted <= titles for predicted in _PREDICTION_TITLES):
             problem = "holds predictions, not known locations; give it to --predictions, or name the column of known"
@@ -236,10 +244,10 @@ class _LabelTable:
             else:
                 found.add_unread(protein, claim, f"{name!r} is not a location that fuseloc knows, so give its GO id")
 
-    def _says_present(self, line: int, cells: Sequence[str], presence: list[int]) -> bool:
-        for column in presence:
-            if (present := _is_present(cells[column])) is None:
-                problem = f"{cells[column]!r} in {self.table.title(column)} is not yes, no or a number from 0 up"
+    def _says_present(self, line: int, cells: Sequence[str], presence: Mapping[int, Verdict]) -> bool:
+        for column, says_present in presence.items():
+            if (present := says_present(cells[column])) is None:
+                problem = f"{cells[column]!r} in {self.table.title(column)} is not understood"
                 self.found.add_problem(line, problem)
             if not present:
                 return False
@@ -247,30 +255,36 @@ class _LabelTable:
 
     def read(self) -> None:
         found, table, database = self.found, self.table, self._database
-        grade_title, grades = database.condition if database else (NO_TITLE, "")
-        titles = _DETAIL_TITLES | {"grade": grade_title}
-        titles |= {role: title if database is ATLAS else NO_TITLE for role, title in _ATLAS_TITLES.items()}
+        titles = _DETAIL_TITLES | {
+            role: title if database is ATLAS else NO_TITLE for role, title in _ATLAS_TITLES.items()
+        }
         details = [table.use(role, sorted(table.columns(own), key=table.title)[:1]) for role, own in titles.items()]
-        presence = table.use("presence", table.columns(_PRESENCE_TITLES))
+        if not table.header:  # as TAIR's table has none
+            negated = (c for c in range(table.width) if any(re.match(r"NOT\b", cell) for cell in set(table.cells(c))))
+            details[0] = table.use("qualifier", [column for column in negated if column not in self._names.columns])
+        presence: dict[int, Verdict] = dict.fromkeys(
+            table.use("presence", table.columns(_PRESENCE_TITLES)), _is_present
+        )
+        if database and database.grade:
+            presence |= dict.fromkeys(table.use("grade", table.columns(database.grade[0])), database.grade[1])
         # Each row gets an empty cell at its end, which stands for the columns that the table lacks.
         details_in = itemgetter(*(columns[0] if columns else -1 for columns in details))
         names_in, codes_in = itemgetter(*self._names.columns, -1), itemgetter(*self._evidence, -1, -1)
         labels_in, last = itemgetter(*self._labels, -1), max(self._labels)
         protein_named = cache(lambda texts: self._names.names(dict(zip(self._names.columns, texts, strict=False))))
         stated, codes = cache(self._stated), cache(_codes)
-        evidence, has_grades = database.evidence if database else CURATED, "grade" in table.account.columns
+        evidence = database.evidence if database else CURATED
         width = max(min(self._labels), self._names.columns[0]) + 1
         for line, own in table.rows(width, "a table of ids and locations"):
             cells = own + [""] * (table.width + 1 - len(own)) + [""]
             if not (protein := protein_named(names_in(cells))).primary:
                 table.account.add_bad_row(line, "the row has no id")
                 continue
-            qualifier, aspect, reference, reliability, description, grade, uncertain, glosses = details_in(cells)
+            qualifier, aspect, reference, reliability, description, uncertain, glosses = details_in(cells)
             found.descriptions[protein] = max(description, found.descriptions.get(protein, ""))
             if len(own) > last + 1 and self._may_overflow:
                 cells[last] = self._with_overflow(own[last], own[last + 1 :])
-            is_sure = reliability.lower() != "uncertain" and (not has_grades or re.fullmatch(grades, grade, re.I))
-            if is_sure and self._says_present(line, cells, presence):
+            if reliability.lower() != "uncertain" and self._says_present(line, cells, presence):
                 locations = stated(labels_in(cells)[:-1], aspect, uncertain, glosses)
                 for code in codes(codes_in(cells)):
                     self._add(protein, Claim(line, code, qualifier, "", reference, evidence), locations)

@@ -83,7 +83,7 @@ def _sides(header: list[str]) -> list[list[list[int]]]:
     """For each way of titling the two sides that the header has: the columns of each side."""
 
     def side(mark: str) -> list[int]:
-        titles = f"{_WORD}*(?:{mark}){_WORD}*"
+        titles = f"{_WORD}{'+' if mark.isdigit() else '*'}(?:{mark}){_WORD}*"
         return [column for column, title in enumerate(header) if re.fullmatch(titles, plain(title)[:60])]
 
     found = ([side(first), side(second)] for first, second in _SIDES)

@@ -29,7 +29,6 @@ Row = tuple[int, list[str]]  # its line number and its cells
 SAMPLE_ROWS = 200  # enough to tell a file's separator, format and header
 _LINES_IN_CELL = 10
 _CHUNK = 2**8  # lines
-_SPACES = re.compile(r"\s{2,}|\t")
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _delimited_rows(ahead: deque[tuple[int, str]], lines: Iterator[tuple[int, st
     while ahead:
         number, line = ahead.popleft()
         if separator == " ":
-            line = _SPACES.sub(" ", line.strip()).replace("# ", "#", line.startswith("# "))
+            line = re.sub("^# ", "#", " ".join(line.split()))  # so that "# ID" is one title
         if '"' not in line or not quoted.search(line):
             yield number, line.split(separator)
             continue

@@ -41,7 +41,7 @@ ID_COLUMN = re.compile(
     r"(stable)?(ids?|ac|acc|accessions?)?(mappingversion\d+)?"
 )
 SYMBOL_COLUMN = re.compile(
-    r"gene|(gene|entry|standard|seq|sequence|target|preferred)?name|genenames(primary|orderedlocus|orf)?|.*symbol"
+    r"gene|(gene|entry|standard|seq|sequence|target|preferred)?name|genenames(primary|orderedlocus|orf)?|(?!.*(ortholog|besthit|arabi|rice)).*symbol"
 )
 
 

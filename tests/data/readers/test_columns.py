@@ -154,3 +154,45 @@ def test_bioplex_and_sif(tmp_path):
     inputs = load(tmp_path, network="YA1 pp YA2 YA3 YA9\nYA4\nYA5 pd YA9\n")
     assert pairs(inputs) == {(1, 2): 1, (1, 3): 1}
     assert "3 rows: 1 used, 1 skipped, 1 unmatched" in str(inputs.matches[0])
+
+
+def test_a_refused_workbook_names_its_other_sheets(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"About": ["this screen"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.DataFrame({"id": ["YA1"], "location": ["ER"]}).to_excel(book, sheet_name="Hits", index=False)
+    with pytest.raises(InputError, match="for one of 'Hits', add --use-column sheet=NAME"):
+        load(tmp_path, known=path)
+
+
+def test_fractions_under_a_title_in_percent(tmp_path):
+    inputs = load(tmp_path, predictions="id,location,Confidence (%)\nYA1,nucleus,0.95\n")
+    assert inputs.external[0].scores.at["YA1", NUCLEUS] == 0.95 and "1 is read as 100%" in str(inputs.matches[0])
+
+
+def test_numbers_and_words_in_a_first_row_are_no_titles(tmp_path):
+    inputs = load(tmp_path, UNIPROT, network="1 2\n2 3\n", ids="From\tTo\nP1\t1\nP2\t2\nP3\t3\n")
+    assert pairs(inputs) == {(1, 2): 1, (2, 3): 1}
+    assert list(locations(load(tmp_path, UNIPROT, known="P1,protein,nucleus\nP2,protein,ER\n"))) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "kind"),
+    [
+        (
+            "jgi|Toy1|7001|gm1",
+            "#proteinId\tgotermId\tgoName\tgotermType\tgoAcc\n7001\t4\tnucleus\tcellular_component\t{}\n",
+            "uniprot",
+        ),
+        ("T.1.p pacid=99 locus=T", "#pacId\tlocusName\tGO\tarabi-symbol\n99\tT\t{},GO:0003677\tABC1\n", "uniprot"),
+        (
+            "AT1G01010.1 | Symbols: TY |",
+            "AT1G01010\tlocated in\t{}\tIDA\nAT1G01010\tNOT located in\tGO:0005739\tIDA\n",
+            "experiment",
+        ),
+    ],
+    ids=["JGI", "Phytozome", "TAIR"],
+)
+def test_a_databases_own_table_matches_its_headers(tmp_path, header, text, kind):
+    inputs = load(tmp_path, {header: "MKV"}, known=text.format(NUCLEUS))
+    assert [(fact.place, fact.evidence) for fact in inputs.facts[0]] == [(NUCLEUS, kind)]
+    assert inputs.names[0].gene != "ABC1"

@@ -4,7 +4,7 @@ from fuseloc.connectors.external.answers import column_answers, with_underscores
 from fuseloc.connectors.external.tool import Tool
 from fuseloc.data.locations import COMPARTMENTS
 
-_VERSION_1 = r"(?=.*\bID\b)(?=.*\bLocation\b)(?=.*\bMembrane\b)(?=.*Cell_membrane)"
+_VERSION_1 = r"(?=.*\bID\b)(?=.*\bLocation\b)(?=.*(?<![\w ])Membrane\b)(?!.*\bLocations\b)"
 _VERSION_2 = r"(?=.*Protein.ID)(?=.*Localizations)"
 
 DEEPLOC = Tool(

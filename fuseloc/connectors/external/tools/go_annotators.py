@@ -16,11 +16,12 @@ from fuseloc.errors import InputError
 def read(path: Path) -> Iterator[Answer]:
     """Each protein's components. The column of GO ids moves between versions, so the whole row is searched."""
     table, ontology = Table(path), load_ontology()
-    table.find_header(lambda cells: plain(cells[0]).startswith("query") and "seed" in "".join(cells[1:]))
+    table.find_header(lambda cells: "seedortholog" in plain("".join(cells)).replace("eggnog", ""))
+    id_at = table.column("query", "queryname") or 0
     listed: dict[str, set[str | None]] = defaultdict(set)
     rows = []
-    for line, (name, *cells) in table.rows(2, "the result of eggNOG-mapper or InterProScan"):
-        rows.append((line, name))
+    for line, cells in table.rows(max(id_at + 1, 2), "the result of eggNOG-mapper or InterProScan"):
+        rows.append((line, name := cells[id_at]))
         listed[name] |= {ontology.resolve(f"GO:{digits}") for digits in GO_ID.findall(" ".join(cells))}
     calls = {}
     for name, nodes in listed.items():

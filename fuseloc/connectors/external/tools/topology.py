@@ -10,7 +10,7 @@ from fuseloc.data.location_names import SECRETORY
 from fuseloc.data.readers.rows import read_rows
 
 _SIGNAL = "signal peptide"
-_CLASSES = {_SIGNAL: SECRETORY, "SP": SECRETORY}
+_CLASSES = dict.fromkeys([_SIGNAL, "SP", "SP+TM", "Y"], SECRETORY) | dict.fromkeys(["GLOB", "TM", "BETA", "0"], "")
 _SHORT_HEADER = r"^\W*SEQU?ENCE ID\W+TM\W+SP\W+PREDICTION"  # the program writes SEQENCE
 _SHORT_ROW = re.compile(r'"?([^\s",;]+)\W+\d+\W+([Y0])\W+[nio][-\dcio/]*\W*', re.IGNORECASE)
 _THREE_LINE_HEADER = r"^>(.*) \| (GLOB|SP|TM|SP\+TM|BETA)$"
