@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from fuseloc.data.location_names import (
     CELL_MEMBRANE,
@@ -69,8 +70,11 @@ class Scheme:
 
     def place_named(self, name: str, ontology: Ontology) -> str | None:
         """The place that a user means by a name or GO id; this scheme's own names come first."""
-        own = {plain(location): place for location, place in self.places.items()}
-        return own.get(plain(name)) or place_named(name, ontology)
+        return self._by_plain_name.get(plain(name)) or place_named(name, ontology)
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, str]:
+        return {plain(location): place for location, place in self.places.items()}
 
 
 COMPARTMENTS = Scheme(

@@ -108,10 +108,8 @@ class PlainTable:
     def _id_column(self) -> int:
         table, chooser = self.source, self.chooser
         # A column that is titled UniProt may hold UniProt's locations.
-        titled = (
-            [c for c in table.columns(kind) if not table.holds(c, self._is_location)]
-            for kind in (ID_COLUMN, SYMBOL_COLUMN)
-        )
+        located = [c for c in table.columns("uniprot") if table.holds(c, self._is_location)]
+        titled = ([c for c in table.columns(kind) if c not in located] for kind in (ID_COLUMN, SYMBOL_COLUMN))
         if columns := chooser.named(table, "id") or next(filter(None, titled), []):
             return chooser.id_column(table, columns)
         calls = [column for column in range(table.width) if table.holds(column, self._is_location)]
@@ -127,7 +125,7 @@ class PlainTable:
         self.source.use(role, [self.source.header.index(name) for name in names if name in self.source.header])
 
     def _is_location(self, cell: str) -> bool:
-        return bool(GO_ID.search(cell)) or any(map(self.names.place, self._split(cell)))
+        return not is_number(cell) and bool(GO_ID.search(cell) or any(map(self.names.place, self._split(cell))))
 
     def _one_column(self, role: str, names: list[str]) -> str | None:
         if len(names) > 1:

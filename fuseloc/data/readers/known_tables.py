@@ -19,7 +19,7 @@ from fuseloc.data.readers.known_databases import ATLAS, COMMENT_START, DATABASES
 from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, Annotations, Claim
 from fuseloc.data.readers.network_databases import is_biogrid_header, is_mitab_row
 from fuseloc.data.readers.rows import TableSource
-from fuseloc.data.readers.tables import NO_TITLE, Table, is_missing, is_name_column, number, plain
+from fuseloc.data.readers.tables import NO_TITLE, Table, is_missing, is_name_column, is_number, number, plain
 from fuseloc.errors import InputError
 
 # Column titles, once they are `plain`.
@@ -152,7 +152,7 @@ class _LabelTable:
     def _is_location(self, cell: str) -> bool:
         if cell.startswith(COMMENT_START) or GO_ID.search(cell):
             return True
-        return any(self._places(cell).values())
+        return not is_number(cell) and any(self._places(cell).values())
 
     def _rejoined(self, cells: list[str]) -> list[str]:
         """An id and a location whose name has spaces, in a table that is split at spaces."""

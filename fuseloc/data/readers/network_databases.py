@@ -131,7 +131,8 @@ def read_mitab(table: Table, species: Species, proteins: Proteins) -> Pairs:
     def names(side: int) -> Names:
         return _mitab_names(*cells[side:6:2])
 
-    for line, cells in table.start_at(is_mitab_row).rows(_MITAB_WIDTH, "MITAB"):
+    table.start_at(lambda cells: len(cells) >= _MITAB_WIDTH and ":" in cells[0] + cells[1] + cells[9])
+    for line, cells in table.rows(_MITAB_WIDTH, "MITAB"):
         negative = "".join(cells[35:36]).lower() == "true"
         of_proteins = all(map(_PROTEIN_TYPE.match, cells[20:22])) and "complex:" not in cells[0] + cells[1]
         if of_proteins and not (negative or not_physical(cells[6]) or not_physical(cells[11])):

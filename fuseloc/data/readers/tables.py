@@ -80,7 +80,12 @@ def is_number(cell: str) -> bool:
 def most_pass(counts: Mapping[str, int], test: Callable[[str], object]) -> bool:
     """Whether at least half of some counted cells pass a test, missing ones aside."""
     values = {cell: times for cell, times in counts.items() if times and not is_missing(cell)}
-    return 2 * sum(times for cell, times in values.items() if test(cell)) >= max(sum(values.values()), 1)
+    total, passed, failed = sum(values.values()), 0, 0
+    for cell, times in values.items():
+        passed, failed = (passed + times, failed) if test(cell) else (passed, failed + times)
+        if 2 * passed >= total or 2 * failed > total:
+            break
+    return 2 * passed >= max(total, 1)
 
 
 def _is_comment(cells: list[str]) -> bool:
