@@ -1,9 +1,9 @@
 """Accuracy with combined evidence, on yeast `lowres` and `highres` and on the human `TEST` rows.
 
-python -m benchmarks.combined [lowres] [highres] [human]
+python -m benchmarks.combined [--preset default] [--studies] [lowres] [highres] [human]
 
-Each of ten folds is called by the factor graph as `annotate` fits it, from a refit of the model, with all labels
-of that fold's clusters hidden. The other schemes are those of `compare`, on the table that `collect` makes.
+Each of ten folds is predicted blind, by a model and a library that lack its families, and by a fit that lacks its
+labels. With `--studies`, the schemes of `compare` run too, on the table that `collect` makes.
 """
 
 import argparse
@@ -12,35 +12,40 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from fuseloc.ensemble.annotator import Annotator, term_graph, wanted_learners
 from numpy.typing import NDArray
 
-from benchmarks.build_model import material_of
-from benchmarks.corpus import GO_LABELS, NETWORKS, Corpus, proteome
 from benchmarks.datasets import DATA
-from benchmarks.refits import REFITS, kept_in, refit, yeast_folds, yeast_table
-from fuseloc import compare
-from fuseloc.connectors import builtin
+from benchmarks.training.presets import DEFAULT, DESIGNS
+from benchmarks.training.proteomes import GO_LABELS, NETWORKS, proteome
+from benchmarks.training.refits import REFITS, kept_in, proteome_folds, refit, refit_library, refit_with_network
+from benchmarks.training.tools import SUBCONS
+from benchmarks.training.vectors import take_ready_made, vectors_of
+from fuseloc import Localizer, compare
 from fuseloc.connectors.builtin import Material
+from fuseloc.connectors.registry import LIBRARY, TRAINABLE
+from fuseloc.data.evidence import SEQUENCE
+from fuseloc.data.known import Known
 from fuseloc.data.proteins import accession
 from fuseloc.data.storage.outputs import atomic_file
-from fuseloc.ensemble.collect import builtin_evidence, tabulate
-from fuseloc.ensemble.result import location_probabilities
-from fuseloc.runtime import running
+from fuseloc.ensemble.collect import alone, builtin_evidence, tabulate
+from fuseloc.ensemble.folds import UNTESTED
+from fuseloc.ensemble.inputs import Inputs
+from fuseloc.fgga.fused.factors import at_places
+from fuseloc.runtime import Runtime, running
 
 NAMES = ("lowres", "highres", "human")
-SUBCONS = DATA / "human/subcons.csv.gz"
+PARTNERS = [0, 10, 50, 200, np.inf]
 
 
 @dataclass(frozen=True)
 class Benchmark:
-    corpus: Corpus
-    material: Material
+    inputs: Inputs
     folds: NDArray[np.int64]  # of all proteins
-    truth: pd.Series  # each tested protein's location, by row
+    truth: pd.Series  # each tested protein's location, by id
 
-    def rows(self, fold: int) -> NDArray[np.int64]:
-        return self.truth.index[self.folds[self.truth.index] == fold].to_numpy()
+    @property
+    def rows(self) -> NDArray[np.intp]:
+        return pd.Index(self.inputs.proteins.ids).get_indexer(self.truth.index)
 
 
 @cache
@@ -48,84 +53,97 @@ def benchmark(name: str) -> Benchmark:
     if name == "human":
         table = pd.read_csv(SUBCONS, index_col="ID", keep_default_na=False)
         golden = table["GOLDEN"][table["GOLDEN"] != "None"]
-        corpus = proteome(name, known=[GO_LABELS[name], golden], network=NETWORKS[name], predictions=SUBCONS)
-        scheme, ontology = corpus.inputs.scheme, corpus.inputs.ontology
-        codes = golden[table["TRAIN/TEST"] == "TEST"]
+        inputs = proteome(name, known=[GO_LABELS[name], golden], network=NETWORKS[name], predictions=SUBCONS)
+        scheme, ontology, codes = inputs.scheme, inputs.ontology, golden[table["TRAIN/TEST"] == "TEST"]
         truth = codes.map(lambda code: scheme.containing(scheme.place_named(code, ontology), ontology)[0])
-        folds = corpus.folds
     else:
         huh, wolf = DATA / "yeast/allOrfData.txt", DATA / "yeast/wolfpsort.txt"
-        corpus = proteome("yeast", known=huh, network=NETWORKS["yeast"], predictions=wolf, locations=name)
-        truth, folds = yeast_table(name)["location"], yeast_folds(name, corpus)
-    rows = pd.Index(map(accession, corpus.inputs.proteins.ids)).get_indexer(truth.index)
-    material = material_of(refit(0).embedder, corpus)
-    return Benchmark(corpus, material, folds, truth.set_axis(rows)[rows >= 0])
+        inputs = proteome("yeast", known=huh, network=NETWORKS["yeast"], predictions=wolf, locations=name)
+        truth = pd.read_csv(DATA / "yeast" / f"{name}.tsv", sep="\t", index_col="id")["location"]
+    ids = {accession(own): own for own in inputs.proteins.ids}
+    return Benchmark(inputs, proteome_folds(inputs.organism.name)[0], truth[truth.index.isin(ids)].rename(ids))
 
 
-def graph_calls(test: Benchmark, learns: bool = True, **changes) -> pd.Series:
-    """The likeliest location of each tested protein, with these changes to the inputs."""
-    inputs, calls = replace(test.corpus.inputs, **changes), []
-    for fold in range(10):
-        known, rows = inputs.known.without((test.folds == fold) | (not learns)), test.rows(fold)
-        graph = term_graph(refit(fold), inputs, known)
-        annotator = Annotator(refit(fold), inputs, test.material, graph, wanted_learners(inputs, learns=learns))
-        if learns:
-            verdict, _ = annotator.learn(annotator.given(True), annotator.labels(known), test.corpus.folds % 5, rows)
-        else:
-            verdict = annotator.apply(known, test.folds)[0].take(rows)
-        probabilities = location_probabilities(graph, annotator.beliefs(verdict).probabilities, inputs.scheme)
-        calls.append(pd.Series(np.array(inputs.scheme.locations)[probabilities.argmax(axis=1)], rows))
-    return pd.concat(calls)[test.truth.index]
+def likeliest(test: Benchmark, inputs: Inputs, preset: str, runtime: Runtime) -> pd.Series:
+    """Each tested protein's likeliest location."""
+    found, scheme = [], inputs.scheme
+    for number in range(REFITS):
+        model = refit_with_network(number, preset, runtime)
+        localizer = Localizer(model, library=refit_library(number), jobs=runtime.jobs)
+        for prediction in localizer.held_out(inputs, np.where(test.folds % REFITS == number, test.folds, UNTESTED)):
+            probabilities = at_places(prediction.graph, prediction.probabilities, list(scheme.places.values()))
+            found.append(pd.DataFrame(probabilities, prediction.inputs.proteins.ids, scheme.locations).idxmax(axis=1))
+    return pd.concat(found)[test.truth.index]
 
 
-def _collected(test: Benchmark) -> pd.DataFrame:
-    inputs = test.corpus.inputs
-    by_refit = [refit(k).sequence_evidence(inputs.proteins, test.material.embeddings) for k in range(REFITS)]
-    places = list(inputs.scheme.places.values())
-    scores = pd.concat(e.at(places, inputs.ontology)[test.folds % REFITS == k] for k, e in enumerate(by_refit))
-    learned = builtin_evidence(builtin.NAMES, inputs, test.material, test.folds)
-    table = tabulate([*inputs.external, replace(by_refit[0], scores=scores), *learned], inputs, test.folds)
-    table.insert(1, "truth", test.truth)
-    return table.loc[test.truth.index].reset_index(drop=True)
+def _collected(test: Benchmark, runtime: Runtime) -> pd.DataFrame:
+    inputs, from_models = test.inputs, []
+    for name in (SEQUENCE, LIBRARY):
+        parts = []
+        for number in range(REFITS):
+            model, rows = refit(number, "default", runtime), test.rows[test.folds[test.rows] % REFITS == number]
+            localizer = Localizer(model, library=refit_library(number), blind=True, signals=False, jobs=runtime.jobs)
+            parts.append(alone(name, inputs.take(rows), localizer))
+        from_models.append(replace(parts[0], scores=pd.concat(part.scores for part in parts)))
+    material = Material(inputs.proteins, inputs.network, vectors_of(DEFAULT, inputs.proteins.sequences), runtime)
+    learned = builtin_evidence(TRAINABLE, inputs, material, test.folds)
+    table = tabulate([*inputs.external, *from_models, *learned], inputs, test.folds).iloc[test.rows]
+    return table.assign(truth=test.truth.to_numpy())[["id", "truth", *table.columns[1:]]].reset_index(drop=True)
 
 
 def call_table(name: str) -> pd.DataFrame:
-    """Every predictor's out-of-fold calls, in the layout of `collect`. Delete the cached file to repeat it."""
+    """Every predictor's out-of-fold calls, in the layout of `collect`."""
     path = kept_in() / f"{name}-calls.tsv"
     if not path.exists():
-        with atomic_file(path) as partial, running(1):
-            _collected(benchmark(name)).to_csv(partial, sep="\t", index=False)
+        with atomic_file(path) as partial, running(1) as runtime:
+            _collected(benchmark(name), runtime).to_csv(partial, sep="\t", index=False)
     return pd.read_csv(path, sep="\t")
 
 
-def scheme_accuracy(table: pd.DataFrame, columns: list[str], scheme: str) -> float:
-    return compare(table, columns=columns, schemes=[scheme]).schemes.set_index("method")["accuracy"][scheme]
+def scheme_accuracies(name: str) -> dict[str, float]:
+    table, tools = call_table(name), [evidence.predictor for evidence in benchmark(name).inputs.external]
 
+    def accuracy(columns: list[str], scheme: str) -> float:
+        return compare(table, columns=[*tools, *columns], schemes=[scheme]).schemes.set_index("method")["accuracy"][
+            scheme
+        ]
 
-def report(name: str) -> pd.Series:
-    test, table = benchmark(name), call_table(name)
-    tools = [evidence.predictor for evidence in test.corpus.inputs.external]
-    same = [*tools, "sequence", *wanted_learners(test.corpus.inputs)]
-    runs = {
-        "sequence alone": graph_calls(test, learns=False, network=None, external=[]),
-        "with the tools": graph_calls(test, learns=False, network=None),
-        "with the network, nothing known": graph_calls(test, learns=False, external=[]),
-        "factor graph, everything": graph_calls(test),
+    return {
+        "best tool alone": max((table[tool] == table["truth"]).mean() for tool in tools),
+        "Lin et al.: tools and NetLoc": accuracy(["netloc-diffusion"], "logistic"),
+        "logistic regression on scores": accuracy(
+            [SEQUENCE, LIBRARY, "embedding", "netloc", "homology"], "logistic-scores"
+        ),
     }
-    figures = {"proteins": len(test.truth)} | {run: (calls == test.truth).mean() for run, calls in runs.items()}
-    figures["best tool alone"] = max((table[tool] == table["truth"]).mean() for tool in tools)
-    figures["Lin et al.: tools and NetLoc"] = scheme_accuracy(table, [*tools, "netloc-diffusion"], "logistic")
-    figures["Lin et al.: all our sources"] = scheme_accuracy(table, [*tools, "sequence", *builtin.NAMES], "logistic")
-    figures["logistic regression on the graph's scores"] = scheme_accuracy(table, same, "logistic-scores")
-    return pd.Series(figures, name=name)
+
+
+def report(name: str, preset: str, studies: bool, runtime: Runtime) -> None:
+    test = benchmark(name)
+    inputs, partners = test.inputs, np.diff(test.inputs.network.indptr)[test.rows]
+    for reader in filter(None, DESIGNS[preset][:2]):
+        take_ready_made(reader, inputs.proteins.sequences)
+    unlabelled = replace(inputs, known=Known.nothing(len(inputs.proteins)), facts=(), external=[])
+    runs = {"everything": inputs}
+    if preset == "default":
+        runs = {"sequence and library": replace(unlabelled, network=None), "and the network": unlabelled} | runs
+    hits = pd.DataFrame({run: likeliest(test, own, preset, runtime) == test.truth for run, own in runs.items()})
+    by_partners = hits.groupby(pd.cut(partners, PARTNERS, right=False), observed=True)
+    print(f"\n{name}, {len(hits):,} proteins\n{hits.mean().round(4)}")
+    print(by_partners.mean().assign(proteins=by_partners.size()).round(3), flush=True)
+    if studies:
+        print(pd.Series(scheme_accuracies(name)).round(4), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=NAMES)
-    with running(None):
-        for name in parser.parse_args().names:
-            print(report(name).round(3), flush=True)
+    parser.add_argument("--preset", default="default")
+    parser.add_argument("--studies", action="store_true")
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    with running(arguments.jobs) as runtime:
+        for name in arguments.names:
+            report(name, arguments.preset, arguments.studies, runtime)
 
 
 if __name__ == "__main__":

@@ -1,85 +1,111 @@
-"""DeepLoc 2's five partitions and its HPA test set, from models trained on the Swiss-Prot set alone.
+"""DeepLoc 2's five partitions and its HPA test set.
 
-python -m benchmarks.deeploc [fast] [default] [accurate]
+python -m benchmarks.deeploc [fast] [default] [accurate] [--parts library alone hpa]
 
-For each partition, the heads, weights and threshold are fitted on the other four, and the calls are those of
-`fuseloc.annotate`. HPA is scored by the mean of those five models' probabilities.
+For each partition, the heads, the weights and the thresholds are fitted without it. `library` also learns from the
+library's other proteins and from GO annotations, less every family of the test partition. `alone` has only the other
+four partitions' compartments, and is not told the kingdom, as DeepLoc was not.
 """
+
+import argparse
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from benchmarks.build_model import with_heads, with_weights
-from benchmarks.corpus import Corpus, hpa_test, proteome, swissprot, swissprot_table
 from benchmarks.datasets import DATA
-from benchmarks.presets import presets_and_jobs
-from benchmarks.refits import yeast_table
-from benchmarks.vectors import vectors_of
-from fuseloc import annotate
-from fuseloc.data.locations import COMPARTMENTS, LOWRES
-from fuseloc.data.organisms import ANY_EUKARYOTE
+from benchmarks.scores import NAMES, figures, marks
+from benchmarks.training.models import sequence_model
+from benchmarks.training.presets import DESIGNS
+from benchmarks.training.proteomes import library_proteins, species_rows, test_folds
+from benchmarks.training.refits import kept_model
+from benchmarks.training.vectors import take_ready_made
+from fuseloc import Localizer
+from fuseloc.data.library import Library, load_library
+from fuseloc.data.library.annotations import SCREEN, UNSTATED
+from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.ensemble.model.fused import Model
-from fuseloc.ensemble.thresholds import called_locations
-from fuseloc.fgga.measures import calibration_error, multilabel_measures
-from fuseloc.runtime import running
+from fuseloc.runtime import Runtime, running
+
+HPA_CLASSES = [name for name in NAMES if name not in ("Extracellular", "Plastid", "Lysosome/Vacuole", "Peroxisome")]
 
 
-def swissprot_model(preset: str, training: Corpus, jobs: int) -> Model:
-    return with_weights(with_heads(preset, training, {}, jobs), training, ANY_EUKARYOTE.name)
+def partitions() -> NDArray[np.int64]:
+    """For each row of the library, its partition, or -1."""
+    table = pd.read_csv(DATA / "swissprot/deeploc2_cv.csv.gz", keep_default_na=False, index_col="ACC")
+    return table["Partition"].reindex(load_library().table["accession"], fill_value=-1).to_numpy()
 
 
-def annotated(model: Model, corpus: Corpus, **options) -> pd.DataFrame:
-    vectors_of(model.embedder, corpus.inputs.proteins.sequences)
-    return annotate(corpus.inputs.proteins, model=model, **options).locations
+def training_library(partition: NDArray, test: NDArray[np.bool_], alone: bool) -> Library:
+    library = load_library()
+    if alone:
+        table = library.table.assign(kingdom="")
+        return replace(library, table=table, components=library.components[:0]).without(test | (partition < 0))
+    related = np.isin(library.families, library.families[test])
+    components = library.components[~related[library.components["row"]]]
+    return replace(library, components=components).without(test | related & (partition < 0))
 
 
-def truth(corpus: Corpus) -> np.ndarray:
-    return corpus.inputs.known.labels(list(COMPARTMENTS.places.values()), corpus.inputs.ontology)
+def cross_validated(preset: str, alone: bool, runtime: Runtime) -> pd.DataFrame:
+    whole, partition, found = load_library(), partitions(), []
+    for number in range(partition.max() + 1):
+        library, rows = training_library(partition, partition == number, alone), np.flatnonzero(partition == number)
+        model = kept_model(
+            f"{preset}-deeploc-{number}-{alone}", lambda own=library: sequence_model(preset, own, runtime)
+        )
+        localizer = Localizer(model, library=library, signals=False, jobs=runtime.jobs)
+        kingdoms = library.table["kingdom"].to_numpy(object)[rows]
+        groups = {kingdom: rows[kingdoms == kingdom] for kingdom in sorted(set(kingdoms))}
+        table = pd.concat(
+            localizer.predict(library_proteins(own), organism=kingdom or None, predictors="sequence,library").locations
+            for kingdom, own in groups.items()
+        )
+        truth = marks(whole.table["compartments"].iloc[np.concatenate(list(groups.values()))])
+        found.append(figures(truth, marks(table["locations"]), table[NAMES].to_numpy()))
+        print(preset, number, found[-1].iloc[:4].round(3).to_dict(), flush=True)
+    return pd.DataFrame(found).agg(["mean", "std"]).T
 
 
-def calls(table: pd.DataFrame) -> np.ndarray:
-    return table["locations"].str.get_dummies(";").reindex(columns=COMPARTMENTS.locations, fill_value=0).to_numpy(bool)
+def hpa_test() -> tuple[Proteins, pd.DataFrame]:
+    table = pd.read_csv(DATA / "swissprot/hpa_test.csv.gz")
+    return Proteins(list(map(Protein, table["sid"], table["fasta"]))), table
 
 
-def figures(labels: np.ndarray, called: np.ndarray, probabilities: np.ndarray) -> pd.Series:
-    scores = multilabel_measures(labels, called)._asdict()
-    by_class = dict(zip(COMPARTMENTS.locations, scores.pop("mcc"), strict=True))
-    return pd.Series(scores | {"calibration": calibration_error(labels, probabilities)} | by_class)
+def without_the_atlas() -> Library:
+    """Without the families of the HPA test set, and without the human rows that may be the Atlas's."""
+    library, components = load_library(), load_library().components
+    its_own = species_rows("human")[components["row"]] & components["evidence"].isin([SCREEN, UNSTATED])
+    hidden = np.any(test_folds("hpa", hpa_test()[0])[1], axis=0)
+    return replace(library, components=components[~its_own]).without(hidden)
 
 
-def run(preset: str, jobs: int) -> pd.DataFrame:
-    partitions, hpa = swissprot_table()["Partition"].to_numpy(), hpa_test()
-    rows, on_hpa, thresholds = [], [], []
-    for partition in np.unique(partitions):
-        model = swissprot_model(preset, swissprot().take(partitions != partition), jobs)
-        test = swissprot().take(partitions == partition)
-        table = annotated(model, test)
-        rows.append(figures(truth(test), calls(table), table[COMPARTMENTS.locations].to_numpy()))
-        on_hpa.append(annotated(model, hpa)[COMPARTMENTS.locations].to_numpy())
-        thresholds.append(list(model.thresholds.values()))
-        print(f"{preset} {partition}: thresholds {thresholds[-1]}, {rows[-1].iloc[:4].round(3).to_dict()}", flush=True)
-    scored = np.mean(on_hpa, axis=0) * ~np.isnan(truth(hpa))  # the six compartments that HPA's paper scores
-    on_hpa = figures(truth(hpa), called_locations(scored, np.mean(thresholds, axis=0)), scored)
-    folds = pd.DataFrame(rows)
-    return pd.DataFrame({"five-fold": folds.mean(), "deviation": folds.std(), "HPA": on_hpa})
+def atlas_model(preset: str, library: Library, runtime: Runtime) -> Model:
+    return kept_model(f"{preset}-without-atlas", lambda: sequence_model(preset, library, runtime))
 
 
-def on_yeast(preset: str, jobs: int) -> dict[str, float]:
-    """Accuracy on `lowres`, from a model that knows none of its proteins' clusters, and WoLF PSORT's."""
-    yeast, truths = proteome("yeast", predictions=DATA / "yeast/wolfpsort.txt"), yeast_table("lowres")["location"]
-    test = yeast.take(pd.Index(yeast.inputs.proteins.ids).get_indexer(truths.index))
-    model = swissprot_model(preset, swissprot().without(test.clusters), jobs)
-    ours = annotated(model, test, organism="yeast", locations="lowres").set_index("id")["location"]
-    theirs = yeast.inputs.external[0].calls(LOWRES, yeast.inputs.ontology).reindex(truths.index)
-    return {preset: (ours == truths).mean().round(3), "WoLF PSORT": (theirs == truths).mean().round(3)}
+def on_hpa(preset: str, runtime: Runtime) -> pd.Series:
+    """The calls are `annotate`'s own, among all ten compartments. Those for the six that DeepLoc scores are counted."""
+    (proteins, labels), library, design = hpa_test(), without_the_atlas(), DESIGNS[preset]
+    for reader in filter(None, design[:2]):
+        take_ready_made(reader, proteins.sequences)
+    localizer = Localizer(atlas_model(preset, library, runtime), library=library, signals=False, jobs=runtime.jobs)
+    table = localizer.predict(proteins, organism="human", predictors="sequence,library").locations
+    truth = labels[HPA_CLASSES].reindex(columns=NAMES).to_numpy(float)
+    return figures(truth, marks(table["locations"]), table[NAMES].to_numpy())
 
 
 def main() -> None:
-    arguments = presets_and_jobs(__doc__)
-    with running(arguments.jobs) as jobs:
-        for preset in arguments.presets:
-            print(f"\n{preset} (each compartment's row is its MCC)\n{run(preset, jobs).round(3)}")
-            print(f"yeast lowres: {on_yeast(preset, jobs)}", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("presets", nargs="*", default=list(DESIGNS))
+    parser.add_argument("--parts", nargs="+", default=["library", "alone", "hpa"])
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    with running(arguments.jobs) as runtime:
+        for part in arguments.parts:
+            for preset in arguments.presets:
+                found = on_hpa(preset, runtime) if part == "hpa" else cross_validated(preset, part == "alone", runtime)
+                print(f"\n{preset}, {part} (each compartment's row is its MCC)\n{found.round(4)}", flush=True)
 
 
 if __name__ == "__main__":

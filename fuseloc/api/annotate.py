@@ -23,8 +23,8 @@ def annotate(proteins: Sequences, **options: Any) -> Annotation:
 
     Args:
         proteins: A FASTA file, or sequences by id.
-        **options: The source options below, and those of `Localizer`: `preset`, `model`, `threshold`, `prosite`,
-            `jobs`, `progress`, `esm_dir` and `scheduler`.
+        **options: The source options below, and those of `Localizer`: `preset`, `model`, `blind`, `threshold`,
+            `prosite`, `jobs`, `progress`, `esm_dir` and `scheduler`.
 
     Returns:
         The tables that `fuseloc annotate` writes, such as `.locations` and `.go_terms`. `save_annotation` writes them.

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuseloc.connectors.builtin import Material
-from fuseloc.connectors.registry import BUILT_IN, TRAINABLE, choose_built_in
+from fuseloc.connectors.registry import ANNOTATIONS, BUILT_IN, LIBRARY, TRAINABLE, choose_built_in
 from fuseloc.data.evidence import SEQUENCE
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.locations import Scheme
@@ -68,9 +68,12 @@ def collect(
         raise FuselocError(f"collect takes at most {MAX_PROTEINS_COMBINED:,} proteins: one proteome")
 
     with running(jobs, progress=progress, esm_dir=esm_dir, scheduler=scheduler) as runtime:
-        inputs = load_inputs(proteins, options, runtime)
+        inputs = load_inputs(proteins, options, runtime, literal=loaded.literal)
+        if ANNOTATIONS in (inputs.predictors or ()):
+            raise FuselocError("collect cannot use annotations: a protein's own label would be among its predictors")
+        default = [name for name in BUILT_IN if name != ANNOTATIONS and (loaded.library or name != LIBRARY)]
         taught = TRAINABLE if options.known else ()
-        names = choose_built_in(inputs.predictors, bool(options.network), taught, BUILT_IN, predicted_seeds=False)
+        names = choose_built_in(inputs.predictors, bool(options.network), taught, default, predicted_seeds=False)
         imported = [evidence.predictor for evidence in inputs.external]
         if clashes := [name for name in imported if plain(name) in _OWN_COLUMNS or ":" in name]:
             raise FuselocError(f"a predictor in the table cannot be called {clashes[0]!r}; rename that column")

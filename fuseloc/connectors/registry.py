@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fuseloc.connectors.builtin.predictor import Predictor
 
 NETLOC, NETLOC_PREDICTED = "netloc", "netloc-predicted"
+FROM_LIBRARY = LIBRARY, ANNOTATIONS = "library", "annotations"
 
 
 class BuiltIn(NamedTuple):
@@ -24,7 +25,7 @@ class BuiltIn(NamedTuple):
 
 
 BUILT_IN = {
-    SEQUENCE: BuiltIn("the shipped model, on the ESM-2 language model"),
+    SEQUENCE: BuiltIn("the model's reading of the sequence, with the ESM-2 language model"),
     "embedding": BuiltIn("ridge regression on the language model's vectors", "embedding.EmbeddingProbe"),
     NETLOC: BuiltIn("the known locations of interaction partners, and of their partners", "netloc.NetLoc", True),
     "netloc-diffusion": BuiltIn(
@@ -40,6 +41,8 @@ BUILT_IN = {
     "gapped-svm": BuiltIn(
         "an SVM on gapped pairs, reimplemented in the manner of Subcell", "composition.GappedSvm", by_default=False
     ),
+    LIBRARY: BuiltIn("the annotations of homologues in the shipped library"),
+    ANNOTATIONS: BuiltIn("the protein's own annotations, from the library and from --known"),
 }
 TRAINABLE = tuple(name for name, predictor in BUILT_IN.items() if predictor.trainable)
 DEFAULT = tuple(name for name, predictor in BUILT_IN.items() if predictor.by_default)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.predictor import Predictor
-from fuseloc.connectors.registry import make_predictor
-from fuseloc.data.evidence import SEQUENCE, Evidence
+from fuseloc.connectors.registry import TRAINABLE, make_predictor
+from fuseloc.data.evidence import Evidence
 from fuseloc.data.known import Known, Labels
 from fuseloc.ensemble.folds import out_of_fold
 from fuseloc.ensemble.inputs import Inputs
@@ -47,13 +47,13 @@ def builtin_evidence(
     model: Model | None = None,
     seconds_before: Mapping[str, float] | None = None,
 ) -> list[Evidence]:
-    """The built-in predictors' scores, out of these folds. `sequence` is that of `model`."""
+    """The built-in predictors' scores, out of these folds. `sequence` and `library` are those of `model`, blind."""
     places, labels = _training_labels(inputs)
     found = []
     for done, name in enumerate(names, 1):
         started = time.perf_counter()
-        if name == SEQUENCE:
-            evidence = _alone(name, inputs, Localizer(model, **vars(material.runtime)))
+        if name not in TRAINABLE:
+            evidence = alone(name, inputs, Localizer(model, blind=True, signals=False, **vars(material.runtime)))
         else:
             evidence = _out_of_fold(make_predictor(name, material), labels, places, folds)
         found.append(replace(evidence, seconds=time.perf_counter() - started + (seconds_before or {}).get(name, 0)))
@@ -61,11 +61,12 @@ def builtin_evidence(
     return found
 
 
-def _alone(name: str, inputs: Inputs, localizer: Localizer) -> Evidence:
+def alone(name: str, inputs: Inputs, localizer: Localizer) -> Evidence:
     """What `annotate` says with this one predictor."""
     nothing = Known.nothing(len(inputs.proteins))
-    alone = replace(inputs, known=nothing, facts=(), network=None, external=[], predictors=frozenset([name]))
-    return Evidence(name, localizer.predict_proba(alone).dropna())
+    inputs = replace(inputs, known=nothing, facts=(), network=None, external=[], predictors=frozenset([name]))
+    table = localizer.predict(inputs).locations.set_index("id")[inputs.scheme.locations]
+    return Evidence(name, table.set_axis(list(inputs.scheme.places.values()), axis=1).dropna())
 
 
 def _out_of_fold(predictor: Predictor, labels: Labels, places: Sequence[str], folds: NDArray[np.integer]) -> Evidence:

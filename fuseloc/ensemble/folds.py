@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_array
 
 from fuseloc.data.proteins import Proteins
+from fuseloc.errors import FuselocError
 from fuseloc.features.homology.distinct import Distinct
 from fuseloc.runtime import SERIAL, Runtime
 
@@ -18,8 +20,6 @@ FOLDS = 5
 UNTESTED = -1  # the fold of a protein that is never held out
 Folds = NDArray[np.int64]
 Result = TypeVar("Result")
-# A cluster stops growing at the larger of these, so that one family cannot fill a fold.
-_LARGEST_SHARE, _LARGEST_COUNT = 0.05, 100
 
 
 def homology_clusters(hits: "Hits", proteins: Proteins) -> NDArray[np.intp]:
@@ -27,18 +27,36 @@ def homology_clusters(hits: "Hits", proteins: Proteins) -> NDArray[np.intp]:
 
     Identical sequences are always together, and the numbers do not depend on the input's order.
     """
-    from scipy.cluster.hierarchy import DisjointSet
-
     distinct = Distinct(proteins)
     pairs = hits.among(distinct.digests)
     links = pairs[pairs["close"]]
-    links = links[np.argsort(-links["similarity"], kind="stable")]
-    largest = max(_LARGEST_SHARE * len(distinct), _LARGEST_COUNT)
-    clusters = DisjointSet(range(len(distinct)))
-    for first, second in zip(links["first"].tolist(), links["second"].tolist(), strict=True):
-        if clusters.subset_size(first) + clusters.subset_size(second) <= largest:
-            clusters.merge(first, second)
-    return np.unique([clusters[index] for index in range(len(distinct))], return_inverse=True)[1][distinct.of]
+    return _connected(len(distinct), links["first"], links["second"])[distinct.of]
+
+
+def merged_groups(groups: NDArray[np.intp], rows: NDArray[np.integer], keys: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The groups, with those merged whose `rows` share a key."""
+    count = groups.max(initial=-1) + 1
+    return _connected(count + keys.max(initial=-1) + 1, groups[rows], count + keys)[groups]
+
+
+def _connected(count: int, first: NDArray, second: NDArray) -> NDArray[np.intp]:
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first), bool), (first, second)), (count, count))
+    return connected_components(links, directed=False)[1].astype(np.intp)
+
+
+def folds_for(given: int | ArrayLike, families: NDArray[np.intp], proteins: Proteins, row_of: NDArray) -> Folds:
+    """So many folds of whole families, or else the given ones, which are in the order of `row_of`."""
+    if isinstance(given, int | np.integer):
+        if given < 2:
+            raise FuselocError(f"cross-validation needs 2 folds or more, not {given}")
+        return cluster_folds(families, proteins, int(given))
+    if np.shape(given) != row_of.shape:
+        raise FuselocError(f"folds must be a number, or have one entry for each of the {len(row_of):,} proteins")
+    folds = np.full(len(proteins), UNTESTED)
+    folds[row_of] = given
+    return folds
 
 
 def cluster_folds(

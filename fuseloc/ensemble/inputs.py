@@ -21,12 +21,13 @@ from fuseloc.data.ids.counts import Match, count_matches
 from fuseloc.data.ids.headers import ProteinNames, species_of
 from fuseloc.data.ids.matching import UNMATCHED, FileNames, Identifiers, Names, all_names
 from fuseloc.data.known import Known
+from fuseloc.data.library.annotations import SCREEN, STATEMENT
 from fuseloc.data.limits import MAX_PROTEINS_COMBINED
 from fuseloc.data.locations import Scheme, load_scheme
 from fuseloc.data.network import Pairs
 from fuseloc.data.ontology import Ontology
 from fuseloc.data.ontology.obo import load_ontology
-from fuseloc.data.organisms import Organism, organism_named
+from fuseloc.data.organisms import Organism, organism_named, settle_organism
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.readers.account import Account
 from fuseloc.data.readers.columns import ColumnChooser
@@ -76,6 +77,11 @@ class Inputs:
             known = known_from(dated) if dated else Known.nothing(len(self.proteins))
         return known.without(self.excluded | np.array([not s for s in self.proteins.sequences], dtype=bool))
 
+    def without_screens(self) -> "Inputs":
+        """Without the GO rows that say only where a protein was seen in a screen, or that someone stated."""
+        facts = [[f for f in own if not (f.from_go and f.evidence in (SCREEN, STATEMENT))] for own in self.facts]
+        return replace(self, known=known_from(facts), facts=facts) if facts else self
+
     def take(self, rows: NDArray[np.int64]) -> "Inputs":
         return replace(
             self,
@@ -117,6 +123,8 @@ def load_inputs(
     ontology = ontology.literal() if literal else ontology
     scheme = load_scheme(sources.locations, ontology)
     proteins = as_proteins(proteins)
+    if not literal:
+        organism = settle_organism(sources.organism, (protein.description for protein in proteins))
     if (sources.network or sources.known) and len(proteins) > MAX_PROTEINS_COMBINED:
         raise FuselocError(f"--network and --known take at most {MAX_PROTEINS_COMBINED:,} proteins: one proteome")
 

@@ -19,6 +19,8 @@ from fuseloc.data.storage.files import FilePath, checksum
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.fgga.measures import calibration_error, calibration_table
 
+_FEWEST_CHECKED = 30  # known proteins, for an accuracy to be reported
+_NARROWEST = 0.85  # nor is it if the commonest location has more than this share of them
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "onnxruntime")
 
 
@@ -67,19 +69,21 @@ class Tally:
             self._moved[source] += float(best[source].abs().sum())
 
     def check(self, labels: NDArray, probabilities: NDArray) -> None:
-        """Takes known proteins' labels, and the probabilities that were made without those."""
+        """Takes known proteins' labels, and their blind probabilities."""
         self._checked.append(np.array([labels, probabilities]))
 
     def _validation(self, folds: int) -> dict[str, Any] | None:
         labels, probabilities = np.concatenate(self._checked, axis=1)
         placed = (labels == 1).any(axis=1)
-        if not (placed.any() and (labels == 0).any()):
+        baseline = (labels == 1).sum(axis=0).max() / max(placed.sum(), 1)
+        if placed.sum() < _FEWEST_CHECKED or baseline > _NARROWEST:
             return None
         likeliest = labels[np.arange(len(labels)), probabilities.argmax(axis=1)]
         return {
             "proteins": int(placed.sum()),
             "folds": folds,
             "accuracy": round(float((likeliest[placed] == 1).mean()), 4),
+            "baseline": round(float(baseline), 4),
             "calibration_error": round(calibration_error(labels, probabilities), 4),
             "calibration": calibration_table(labels, probabilities).round(4).to_dict("records"),
         }

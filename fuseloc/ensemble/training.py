@@ -1,77 +1,88 @@
 """Makes a model, the shipped one and a user's alike: first the heads, and then the weights."""
 
+import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from fuseloc.connectors.builtin import Material
 from fuseloc.connectors.builtin.sequence import FoldHeads, Recipe
 from fuseloc.data.evidence import SEQUENCE
-from fuseloc.ensemble.folds import FOLDS, Folds, cluster_folds, each_fold, homology_clusters
-from fuseloc.ensemble.fusion import Fusion, weights_name
+from fuseloc.data.known import Known
+from fuseloc.ensemble.folds import FOLDS, Folds, cluster_folds, each_fold
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model.files import Published, load_model
-from fuseloc.ensemble.model.fused import FUSED, Model, TrainingProteins
+from fuseloc.ensemble.model.fused import FUSED, HEADS, Model, TrainingProteins
 from fuseloc.ensemble.model.published import PUBLISHED_METHODS, PublishedModel
-from fuseloc.ensemble.result import Prediction
+from fuseloc.ensemble.prediction import Prediction
+from fuseloc.ensemble.steps.cohort import Cohort
+from fuseloc.ensemble.steps.fusion import Fusion, fitted_rows, weights_name
+from fuseloc.ensemble.steps.method import FusedMethod
 from fuseloc.ensemble.thresholds import EXACTNESS, best_thresholds
 from fuseloc.errors import FuselocError
 from fuseloc.features.homology.relatives import Relatives
-from fuseloc.features.language_model.embedding import Embedder
 from fuseloc.features.published.characterization import LANGUAGE_MODEL
-from fuseloc.fgga.fused.factors import Factors, Weights, at_places, products, with_sets
-from fuseloc.fgga.fused.likelihood import Likelihood, base_odds
+from fuseloc.fgga.fused.factors import Weights, at_places, products, with_sets
+from fuseloc.fgga.fused.likelihood import LOCATION_IMPORTANCE, Likelihood, base_odds
+from fuseloc.fgga.fused.observed import Observed
 from fuseloc.fgga.graph import TermGraph, supported_terms
 from fuseloc.runtime import Runtime
 
 if TYPE_CHECKING:
     from fuseloc.ensemble.localizer import Localizer
 
-HEADS = 5
-_USUAL = Recipe()
+log = logging.getLogger(__name__)
 _KEPT_SOURCES = (0.3, 1.2)  # the range of each protein's chance of keeping an optional source
 
 
-def fit_heads(
-    embedder: Embedder, inputs: Inputs, material: Material, graph: TermGraph, folds: Folds, recipe: Recipe = _USUAL
-) -> Model:
-    """A model whose heads are trained from nothing, and whose probabilities are the heads' own."""
-    known, locations = inputs.usable_known(), list(inputs.scheme.places.values())
+def fit_heads(cohort: Cohort, known: Known, graph: TermGraph) -> Model:
+    """A model whose heads are trained from nothing on a cohort's known proteins, and that has no other weights."""
+    inputs, material, rows = cohort.inputs, cohort.material, np.flatnonzero(known.labelled)
+    locations = list(inputs.scheme.places.values())
     places = with_sets(graph, locations)
-    rows = np.array(sorted(np.flatnonzero(known.labelled), key=inputs.proteins.digests.__getitem__), np.int64)
     labels = known.take(rows).labels(places, inputs.ontology)
-    head_of = np.unique(folds[rows], return_inverse=True)[1] % HEADS
-    if head_of.max(initial=0) == 0:
+    folds = cluster_folds(cohort.families, inputs.proteins, HEADS, known.labelled)[rows]
+    if folds.max(initial=0) == 0:
         raise FuselocError("training needs known proteins from several families; give more with --known")
-    start, loss = base_odds(graph, labels, places), Likelihood(graph, places, locations)
+    start, loss = (
+        base_odds(graph, labels, places),
+        Likelihood(graph, places, dict.fromkeys(locations, LOCATION_IMPORTANCE)),
+    )
+    embedder = cohort.model.embedder
     vectors = np.zeros((len(known), embedder.width)) if material.embeddings is None else material.embeddings
-    heads = FoldHeads.fit(vectors[rows], labels, head_of, loss, start, recipe, material.runtime)
-    return Model(embedder, graph, heads, Relatives.of(inputs.proteins.take(rows).sequences, head_of), start)
+    heads = FoldHeads.fit(vectors[rows], labels, folds, loss.gradient, start, Recipe(), material.runtime)
+    return Model(embedder, graph, heads, Relatives.of(inputs.proteins.take(rows).sequences, folds), start)
 
 
-def fit_weights(fusion: Fusion, folds: Folds, exactness: float = EXACTNESS) -> tuple[dict[str, Weights], dict]:
-    """Weights for all sources, which hold whichever of them a later run has, and the locations' thresholds.
-
-    The sequence is fitted first. The others are fitted as additions to it, while each is hidden from some proteins
-    at random.
-    """
-    labels, graph = fusion.labels, fusion.graph
-    sequence, *others = observations = [*fusion.given(), *fusion.observed(fusion.learned_evidence(labels, folds))]
-    factors = fusion.fit(fusion.starting_factors(observations, labels), [sequence], labels)
-
-    random, count = np.random.default_rng(0), len(labels)
+def randomly_hidden(observations: Sequence[Observed]) -> list[Observed]:
+    """Each source hidden from some proteins, so that its weights hold whichever others a later run has."""
+    random, count = np.random.default_rng(0), observations[0].context.shape[1]
     kept = random.uniform(*_KEPT_SOURCES, count)
-    if others := [observed.silenced(random.random(count) > kept) for observed in others]:
-        factors = fusion.fit(factors, [sequence, *others], labels, frozen=[SEQUENCE])
+    return [observed.scaled(np.less_equal(random.random(count), kept)) for observed in observations]
+
+
+def fit_weights(fusion: Fusion, folds: Folds) -> tuple[dict[str, Weights], dict[str, float]]:
+    """Weights for all sources, and the locations' thresholds. The sequence is fitted first; the others add to it."""
+    network, rows, graph = (
+        fusion.partners.out_of_fold() if fusion.partners else None,
+        fitted_rows(fusion.labels),
+        fusion.graph,
+    )
+    sequence, labels = fusion.sequence.take(rows), fusion.on_all_places(fusion.labels[rows])
+    others = fusion.observe([*fusion.given(network), *fusion.learned(fusion.labels, folds)], network, rows, sequence)
+    observations = [sequence, *others]
+    factors = fusion.fit(fusion.starting_factors(observations, labels), [sequence], labels)
+    if others:
+        factors = fusion.fit(factors, [sequence, *randomly_hidden(others)], labels, frozen=[SEQUENCE])
     weights = {weights_name(o): factors.weights[o.predictor] for o in observations if o.predictor in factors.weights}
 
     places = list(fusion.inputs.scheme.places.values())
-    probabilities = at_places(graph, products(graph, Factors(graph, factors.weights).odds(observations)), places)
-    truth = fusion.known.labels(places, fusion.inputs.ontology)
+    probabilities = at_places(graph, products(graph, factors.odds(observations)), places)
+    truth = fusion.cohort.known.take(rows).labels(places, fusion.inputs.ontology)
     placed = (truth == 1).any(axis=1)
-    return weights, dict(zip(places, best_thresholds(truth[placed], probabilities[placed], exactness), strict=True))
+    return weights, dict(zip(places, best_thresholds(truth[placed], probabilities[placed], EXACTNESS), strict=True))
 
 
 @dataclass
@@ -84,17 +95,24 @@ class Trainer:
     def __post_init__(self) -> None:
         if (method := self.settings.method) not in (FUSED, *PUBLISHED_METHODS):
             raise FuselocError(f"there is no method {method!r}; choose from {FUSED}, {', '.join(PUBLISHED_METHODS)}")
-        self.base = load_model(self.settings.model, self.settings.preset)
+        base = load_model(self.settings.model, self.settings.preset)
+        self.base = replace(base, training_proteins=None, predictors=(), literal=False)
+        if self.settings.from_scratch or method != FUSED:  # only the embedder is used, which never saw a label
+            self.base = replace(self.base, library=None, reads_sequence=method == FUSED)
+
+    def gather(self, inputs: Inputs, clusters: ArrayLike | None = None) -> Cohort:
+        if self.settings.method != FUSED:
+            inputs = replace(inputs, predictors=frozenset([SEQUENCE]))
+        cohort = Cohort.gather(self.base, inputs, self.runtime, self.settings.library)
+        if clusters is not None:
+            cohort.families = np.asarray(clusters)[np.argsort(cohort.row_of)]
+        return cohort
 
     def fit(self, inputs: Inputs) -> Model | Published:
         for tool, why in inputs.failures.items():  # a model that lacks a source would be wrong for a long time
             raise FuselocError(f"{tool} failed, so no model was trained: {why}")
-        inputs = inputs.take(inputs.proteins.canonical_order)
-        return self._fused(inputs) if self.settings.method == FUSED else self._published(inputs)
-
-    def _material(self, inputs: Inputs) -> Material:
-        vectors = self.base.embedder.embed(inputs.proteins.sequences, self.runtime)
-        return Material(inputs.proteins, inputs.network, vectors, self.runtime)
+        cohort = self.gather(inputs)
+        return self._fused(cohort) if self.settings.method == FUSED else self._published(cohort.inputs)
 
     def _published(self, inputs: Inputs) -> Published:
         own = self.settings
@@ -103,23 +121,37 @@ class Trainer:
         model = PublishedModel.fit(inputs, own.method, own.features, own.min_count, own.prosite, vectors, self.runtime)
         return Published(model, embedder)
 
-    def _fused(self, inputs: Inputs) -> Model:
-        """From scratch, nothing of the base model is kept but its embedder, which never saw a label."""
-        base, known, material = self.base, inputs.usable_known(), self._material(inputs)
-        from_scratch, min_count = self.settings.from_scratch, self.settings.min_count
-        folds = cluster_folds(homology_clusters(material.hits, inputs.proteins), inputs.proteins, FOLDS, known.labelled)
+    def _fused(self, cohort: Cohort) -> Model:
+        inputs, known, from_scratch, min_count = (
+            cohort.inputs,
+            cohort.known,
+            self.settings.from_scratch,
+            self.settings.min_count,
+        )
         if from_scratch:
             terms = [*supported_terms(known, inputs.ontology, min_count), *inputs.scheme.places.values()]
-            base = fit_heads(base.embedder, inputs, material, TermGraph.from_ontology(inputs.ontology, terms), folds)
-        fusion = Fusion(base, inputs, material, known, min_count=min_count)
-        fitted, thresholds = fit_weights(fusion, folds)
+            cohort.model = fit_heads(cohort, known, TermGraph.from_ontology(inputs.ontology, terms))
+        base, fusion = cohort.model, Fusion(cohort, min_count=min_count, trusts_labels=from_scratch)
+        folds = cluster_folds(cohort.families, inputs.proteins, FOLDS, known.labelled)
+        if fusion.refits or from_scratch:
+            FusedMethod(fusion).ask_partners()
+            fitted, thresholds = fit_weights(fusion, folds)
+        else:
+            log.warning("Nothing could be learned from these labels; give them to annotate with --known instead.")
+            fitted, thresholds = {}, {}
 
         # One set of weights, whatever organism the model is later used on: they were fitted to go together.
         sources = sorted({source for own in base.weights.values() for source in own if fusion.has_sequence})
         inherited = {source: base.weights_for(inputs.organism, source) for source in sources}
         rows = np.flatnonzero(known.labelled)
-        vectors = None if material.embeddings is None else material.embeddings[rows]
+        vectors = None if cohort.material.embeddings is None else cohort.material.embeddings[rows]
         kept = TrainingProteins(inputs.proteins.take(rows), known.take(rows), folds[rows], vectors, fusion.learners)
+        about = {
+            "proteins": len(rows),
+            "terms": len(fusion.graph),
+            "sources": sorted(fitted),
+            "from_scratch": from_scratch,
+        }
         return replace(
             base,
             weights={inputs.organism.name: {s: table for s, table in inherited.items() if table is not None} | fitted},
@@ -127,34 +159,33 @@ class Trainer:
             added_terms=tuple(node for node in fusion.graph.nodes if node not in base.graph.column),
             reads_sequence=fusion.has_sequence,
             training_proteins=kept if fusion.learners else None,
-            about={"proteins": len(rows), "terms": len(fusion.graph), "sources": sorted(fitted)}
-            | {"from_scratch": from_scratch},
+            predictors=tuple(sorted(inputs.predictors or ())),
+            about=about | {"tools": [evidence.predictor for evidence in inputs.external], "min_count": min_count},
         )
 
-    def cross_validate(self, inputs: Inputs, folds: int | ArrayLike, clusters: ArrayLike | None) -> list[Prediction]:
-        """A prediction for each fold's proteins, from a fit to the other folds."""
-        order = inputs.proteins.canonical_order
-        inputs, ontology = inputs.take(order), inputs.ontology
-        proteins, known, material = inputs.proteins, inputs.usable_known(), self._material(inputs)
-        groups = homology_clusters(material.hits, proteins) if clusters is None else np.asarray(clusters)[order]
-        if isinstance(folds, int):
-            outer = cluster_folds(groups, proteins, folds, known.labelled)
-        elif np.shape(folds) != order.shape:
-            raise FuselocError(f"folds must be a number, or have one entry for each of the {len(order):,} proteins")
-        else:
-            outer = np.asarray(folds)[order]
-        components = filter(ontology.is_component, supported_terms(known, ontology, max(self.settings.min_count, 1)))
-        graph = TermGraph.from_ontology(ontology, components) if self.settings.from_scratch else None
+    def cross_validate(self, cohort: Cohort, folds: Folds) -> Iterator[Prediction]:
+        """Each fold's prediction from a model that is trained from nothing on the other folds."""
+        inputs, ontology, known, least = (
+            cohort.inputs,
+            cohort.inputs.ontology,
+            cohort.known,
+            max(self.settings.min_count, 1),
+        )
+        graph = TermGraph.from_ontology(
+            ontology, filter(ontology.is_component, supported_terms(known, ontology, least))
+        )
 
-        def predict(test: np.ndarray) -> Prediction:
+        def predict(test: NDArray[np.bool_]) -> Prediction:
             rows, shown = np.flatnonzero(test), known.without(test)
-            training = replace(inputs, known=shown)
             if self.settings.method != FUSED:
-                return self._published(training).predict(inputs.take(rows), self.settings.prosite, self.runtime)
-            inner = cluster_folds(groups, proteins, FOLDS, shown.labelled)
-            model = fit_heads(self.base.embedder, training, material, graph, inner) if graph else self.base
-            fusion = Fusion(model, inputs, material, shown, graph)
-            odds, support = fusion.learn(fusion.labels, inner, rows)
-            return fusion.propagate(odds, rows, support)
+                model = self._published(replace(inputs, known=shown))
+                return replace(
+                    model.predict(inputs.take(rows), self.settings.prosite, self.runtime), labels=known.take(rows)
+                )
+            cohort.model = fit_heads(cohort, shown, graph)
+            method = FusedMethod(Fusion(cohort, graph, trusts_labels=True))
+            method.ask_partners()
+            method.weighed = [method.fusion.learn(test, hidden=test)]
+            return method.propagate(rows)
 
-        return [prediction for _, prediction in each_fold(predict, outer, "Folds", self.runtime)]
+        return (prediction for _, prediction in each_fold(predict, folds, "Folds", self.runtime))

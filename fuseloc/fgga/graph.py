@@ -7,6 +7,7 @@ from functools import cached_property
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from fuseloc.data.known import Known
 from fuseloc.data.ontology import COMPONENT_ROOT, Ontology, members
@@ -66,12 +67,23 @@ class TermGraph:
         return lineage
 
     @cached_property
+    def sparse_lineage(self) -> csr_array:
+        return csr_array(self.lineage, dtype=np.float32)
+
+    @cached_property
     def depths(self) -> NDArray[np.int64]:
         """The longest path from the root to each term."""
         depths = np.zeros(len(self), dtype=np.int64)
         for node, parents in enumerate(self.parents):
             depths[node] = max((depths[parent] + 1 for parent in parents), default=0)
         return depths
+
+    def subgraph(self, wanted: NDArray[np.bool_]) -> tuple["TermGraph", NDArray[np.intp]]:
+        """The wanted terms with their ancestors, and their columns in this graph."""
+        kept = np.flatnonzero(wanted @ self.sparse_lineage)
+        column = dict(zip(kept.tolist(), range(len(kept)), strict=True))
+        parents = [[column[parent] for parent in self.parents[term]] for term in column]
+        return TermGraph([self.nodes[term] for term in column], parents), kept
 
     def raised(self, values: NDArray) -> NDArray:
         """Each parent raised to its likeliest child. On calls, this propagates them to the root."""

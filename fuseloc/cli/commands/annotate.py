@@ -21,6 +21,9 @@ def annotate(
         float | None,
         Option(metavar="P", help="Call only what reaches this probability. [default: the model's, and the likeliest]"),
     ] = None,
+    blind: Annotated[
+        bool, Option("--blind", help="Use no annotation of a protein or of its family for that protein's row.")
+    ] = False,
     preset: options.Preset = "default",
     model: Annotated[Path | None, Option(metavar="FOLDER", help="A model from `fuseloc train`.")] = None,
     prosite: method_options.Prosite = None,
@@ -45,7 +48,8 @@ def annotate(
     for fasta, folder in zip(fastas, folders, strict=True):
         with terminal(quiet) as progress:
             pieces = annotate_in_pieces(
-                fasta, model=model, preset=preset, threshold=threshold, prosite=prosite, esm_dir=esm_dir,
+                fasta, model=model, preset=preset, threshold=threshold, blind=blind,
+                prosite=prosite, esm_dir=esm_dir,
                 scheduler=scheduler, jobs=jobs, progress=progress, **sources,
             )  # fmt: skip
             record = save_annotation(pieces, folder)

@@ -28,13 +28,14 @@ class Material:
     runtime: Runtime = SERIAL
     ready_hits: Hits | None = None  # of these proteins, or of any set that holds them
     sought: int | None = None  # if given, only so many of the first proteins need their homologues
+    format_1: bool = False  # whether to find the very homologues that a model of that format expects
     prepared: dict[str, Predictor] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def hits(self) -> Hits:
         from fuseloc.features.homology.similarity import find_hits
 
-        return self.ready_hits or find_hits(self.proteins, self.runtime, self.sought)
+        return self.ready_hits or find_hits(self.proteins, self.runtime, self.sought, self.format_1)
 
     @cached_property
     def distinct(self) -> Distinct:

@@ -58,6 +58,7 @@ class NetLoc(NetworkPredictor):
     """All estimates are linear in the labels, so a protein's own label is taken out exactly."""
 
     links: csr_array
+    _whitened: tuple[NDArray, NDArray] = (np.empty(0), np.empty(0))  # kept for a refit to the same rows
 
     def __init__(self, name: str, material: Material) -> None:
         super().__init__(name, material)
@@ -70,12 +71,15 @@ class NetLoc(NetworkPredictor):
 
     def _ridge(self, targets: Floats, labelled: NDArray[np.bool_]) -> Floats:
         """Each row's prediction from a fit to all other labelled rows."""
-        known = self._profiles[labelled]
-        gram = known.T @ known
-        gram[np.diag_indices_from(gram)] += _PENALTY
-        whitened = solve_triangular(cholesky(gram, lower=True), self._profiles.T, lower=True, check_finite=False).T
+        if not np.array_equal(labelled, self._whitened[0]):
+            known = self._profiles[labelled]
+            gram = known.T @ known
+            gram[np.diag_indices_from(gram)] += _PENALTY
+            solved = solve_triangular(cholesky(gram, lower=True), self._profiles.T, lower=True, check_finite=False)
+            self._whitened = labelled, solved.T
+        whitened = self._whitened[1]
         leverage = (np.einsum("ij,ij->i", whitened, whitened) * labelled)[:, None]
-        return (whitened @ (whitened[labelled].T @ targets[labelled]) - leverage * targets) / (1 - leverage)
+        return (whitened @ (whitened.T @ targets) - leverage * targets) / (1 - leverage)
 
     def _probabilities(self, training: Training) -> tuple[Floats, NDArray[np.bool_]]:
         places, rates = training.values.shape[1], training.rates[training.folds]

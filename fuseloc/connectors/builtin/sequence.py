@@ -12,7 +12,7 @@ from fuseloc.data.known import Labels
 from fuseloc.runtime import SERIAL, Runtime
 
 Floats = NDArray[np.float32]
-Loss = Callable[[Floats, Floats], tuple[float, Floats]]  # log odds and labels, a column each, to loss and gradient
+Gradient = Callable[[Floats, Floats], Floats]  # log odds and labels, a column for each protein, to the gradient
 NO_FOLD = -1
 
 
@@ -25,7 +25,6 @@ class Recipe(NamedTuple):
     decay: float = 3.2  # over the whole of training, however many steps that takes
     input_dropout: float = 0.2
     dropout: float = 0.3
-    mixup: float = 0  # the Beta parameter with which pairs of proteins are blended (Zhang et al. 2018)
 
 
 class Perceptron(NamedTuple):
@@ -48,24 +47,30 @@ def _adamw(weights: Floats, gradient: Floats, mean: Floats, square: Floats, rate
         weights[i] = weights[i] * shrink - step * mean[i] / (np.sqrt(square[i]) + np.float32(1e-6))
 
 
-def _batches(count: int, size: int, random: np.random.Generator) -> Iterator[NDArray[np.int64]]:
+def _batches(rows: NDArray[np.intp], size: int, random: np.random.Generator) -> Iterator[NDArray[np.int64]]:
     while True:
-        yield from np.array_split(random.permutation(count), max(1, count // size))
+        yield from np.array_split(random.permutation(rows), max(1, len(rows) // size))
 
 
 def _dropout(shape: tuple[int, ...], share: float, random: np.random.Generator) -> Floats:
     return (random.integers(256, size=shape, dtype=np.uint8) >= 256 * share) * np.float32(1 / (1 - share))
 
 
-def _blend(rows: NDArray[np.int64], mixup: float, random: np.random.Generator) -> list[tuple[NDArray, Floats]]:
-    """The proteins that make up each example of a batch, with their shares."""
-    if not mixup:
-        return [(rows, np.ones(len(rows), np.float32))]
-    shares = random.beta(mixup, mixup, len(rows)).astype(np.float32)
-    return [(rows, shares), (random.permutation(rows), 1 - shares)]
+def _rounded(weights: Floats) -> NDArray[np.float16]:
+    """To about a twentieth of their spread, which changes no result and halves the file."""
+    step = 2.0 ** np.floor(np.log2(weights.std() / 12 + 1e-9))
+    return (np.round(weights / step) * step if weights.ndim > 1 else weights).astype(np.float16)
 
 
-def _train(vectors: Floats, labels: Labels, loss: Loss, start: NDArray, recipe: Recipe, seed: int) -> Perceptron:
+def _train(
+    vectors: Floats,
+    labels: Labels,
+    shown: NDArray[np.intp],
+    gradient_of: Gradient,
+    start: NDArray,
+    recipe: Recipe,
+    seed: int,
+) -> Perceptron:
     random, width = np.random.default_rng(seed), vectors.shape[1]
     net = Perceptron(
         random.standard_normal((width, recipe.hidden), np.float32) / np.float32(np.sqrt(width)),
@@ -74,24 +79,22 @@ def _train(vectors: Floats, labels: Labels, loss: Loss, start: NDArray, recipe: 
         start.astype(np.float32),
     )
     moments = [(np.zeros(part.size, np.float32), np.zeros(part.size, np.float32)) for part in net]
-    steps = max(recipe.least_steps, recipe.epochs * len(vectors) // recipe.batch)
-    size = min(recipe.batch, max(16, 2 * recipe.epochs * len(vectors) // steps))
-    for step, rows in zip(range(steps), _batches(len(vectors), size, random), strict=False):
-        blend = _blend(rows, recipe.mixup, random)
-        x = _dropout((len(rows), width), recipe.input_dropout, random)
-        x *= sum(share[:, None] * vectors[part] for part, share in blend)
+    steps = max(recipe.least_steps, recipe.epochs * len(shown) // recipe.batch)
+    size = min(recipe.batch, max(16, 2 * recipe.epochs * len(shown) // steps))
+    for step, rows in zip(range(steps), _batches(shown, size, random), strict=False):
+        x = vectors[rows] * _dropout((len(rows), width), recipe.input_dropout, random)
         hidden = x @ net.hidden + net.hidden_bias
         passed = (hidden > 0) * _dropout(hidden.shape, recipe.dropout, random)
         hidden *= passed
         odds = net.output.T @ hidden.T + net.output_bias[:, None]
-        slope = np.sum([share * loss(odds, np.ascontiguousarray(labels[part].T))[1] for part, share in blend], axis=0)
+        slope = gradient_of(odds, np.ascontiguousarray(labels[rows].T))
         back = (slope.T @ net.output.T) * passed
         gradients = (x.T @ back, back.sum(axis=0), hidden.T @ slope.T, slope.sum(axis=1))
         pace = min((step + 1) / (0.1 * steps), (steps - step) / (0.9 * steps))
         for part, gradient, (mean, square) in zip(net, gradients, moments, strict=True):
             kept = 1 - 2 * pace * recipe.decay / steps if part.ndim > 1 else 1.0
             _adamw(part.reshape(-1), gradient.reshape(-1), mean, square, pace * recipe.rate, kept)
-    return Perceptron(*(part.astype(np.float16) for part in net))
+    return Perceptron(*map(_rounded, net))
 
 
 @dataclass(frozen=True)
@@ -106,16 +109,17 @@ class FoldHeads:
         vectors: NDArray,
         labels: Labels,
         folds: NDArray[np.int64],
-        loss: Loss,
+        gradient_of: Gradient,
         start: NDArray,
         recipe: Recipe,
         runtime: Runtime = SERIAL,
+        count: int = 0,
     ) -> "FoldHeads":
         """`folds` counts from 0, and `start` has each output's log odds before anything is seen."""
-        vectors, count = vectors.astype(np.float32), int(folds.max()) + 1
+        vectors, count = vectors.astype(np.float32, copy=False), count or int(folds.max()) + 1
 
         def without(fold: int) -> Perceptron:
-            return _train(vectors[folds != fold], labels[folds != fold], loss, start, recipe, fold)
+            return _train(vectors, labels, np.flatnonzero(folds != fold), gradient_of, start, recipe, fold)
 
         return cls(list(runtime.map(without, range(count), "Training the sequence heads")))
 

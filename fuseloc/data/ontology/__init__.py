@@ -80,7 +80,7 @@ class Term:
         return not self.obsolete and DO_NOT_ANNOTATE not in self.subsets
 
 
-@dataclass
+@dataclass(eq=False)
 class Ontology:
     terms: Mapping[str, Term]
     version: str = ""

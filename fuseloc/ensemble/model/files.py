@@ -1,5 +1,6 @@
 """The model folder: `model.json` and `arrays.npz`. Neither can hold code, so a stranger's is safe to open."""
 
+import hashlib
 import json
 import zipfile
 from collections.abc import Mapping
@@ -22,23 +23,25 @@ from fuseloc.data.proteins import Protein, Proteins
 from fuseloc.data.storage.files import FilePath, checksum
 from fuseloc.data.storage.outputs import output_folder
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.model.fused import Model, TrainingProteins
-from fuseloc.ensemble.result import Prediction
+from fuseloc.ensemble.model.fused import LibraryParts, Model, SecondReading, TrainingProteins
+from fuseloc.ensemble.prediction import Prediction
 from fuseloc.errors import FuselocError, InputError
 from fuseloc.features.homology.relatives import Relatives
 from fuseloc.features.language_model.backbone import POOLING, Backbone
 from fuseloc.features.language_model.checkpoints import CHECKPOINTS
 from fuseloc.features.language_model.embedding import Embedder
+from fuseloc.fgga.fused.revision import Revision
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.runtime import Runtime
 
 if TYPE_CHECKING:
     from fuseloc.ensemble.model.published import PublishedModel
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_FILES = DESCRIPTION, ARRAYS = ("model.json", "arrays.npz")
 PRESETS = ("fast", "default", "accurate")
 SHIPPED = Path(__file__).parent / "shipped"
+_OWN_CHECKSUM = "description_sha256"
 Arrays = dict[str, NDArray]
 
 
@@ -48,15 +51,16 @@ class Published:
 
     model: "PublishedModel"
     embedder: Embedder | None
+    literal: bool = False  # as in `Model`
 
     def predict(self, inputs: Inputs, prosite: FilePath | None, runtime: Runtime) -> Prediction:
         proteins, graph = inputs.proteins, self.model.graph
         vectors = self.embedder.embed(proteins.sequences, runtime) if self.embedder else None
         beliefs = self.model.predict(proteins, inputs.external, inputs.ontology, vectors, prosite, runtime)
-        beliefs.probabilities[
-            :, graph.lineage[:, graph.columns_among(inputs.organism.absent_in_format_1)].any(axis=1)
-        ] = 0
-        return Prediction(inputs, graph, *beliefs)
+        absent = inputs.organism.absent_in_format_1 if self.literal else inputs.organism.absent
+        beliefs.probabilities[:, graph.lineage[:, graph.columns_among(absent)].any(axis=1)] = 0
+        usable = np.array(list(map(bool, proteins.sequences)))
+        return Prediction(inputs, graph, beliefs.probabilities, usable, ~beliefs.converged, embedder=self.embedder)
 
 
 def _prefixed(prefix: str, arrays: Mapping[str, NDArray]) -> Arrays:
@@ -81,11 +85,41 @@ def _embedder(described: dict[str, Any], arrays: Arrays) -> Embedder:
     return Embedder(backbone, **_under("embedder", arrays))
 
 
+def _heads_arrays(heads: FoldHeads) -> Arrays:
+    return dict(zip(Perceptron._fields, map(np.array, zip(*heads.heads, strict=True)), strict=True))
+
+
+def _heads(arrays: Arrays) -> FoldHeads:
+    return FoldHeads([Perceptron(*parts) for parts in zip(*(arrays[name] for name in Perceptron._fields), strict=True)])
+
+
+def _library_parts(parts: LibraryParts) -> tuple[dict[str, Any], Arrays]:
+    meta: dict[str, Any] = {"name": parts.name, "close_only": parts.close_only, "network_terms": parts.network_terms}
+    arrays = _prefixed("revision", asdict(parts.revision)) | _prefixed("detector", _heads_arrays(parts.detector))
+    arrays |= {"foreign_above": parts.foreign_above, "trust": parts.trust}
+    if second := parts.second:
+        described, projection = _embedder_parts(second.embedder)
+        meta["second"] = described | {"doubt": second.doubt, "share": second.share}
+        arrays |= _prefixed("second", projection | _prefixed("heads", _heads_arrays(second.heads)))
+    return meta, arrays
+
+
+def _library(meta: dict[str, Any], arrays: Arrays) -> LibraryParts:
+    second = None
+    if described := meta.get("second"):
+        own = _under("second", arrays)
+        embedder, heads = _embedder(described["backbone"], own), _heads(_under("heads", own))
+        second = SecondReading(embedder, heads, float(described["doubt"]), float(described["share"]))
+    return LibraryParts(
+        str(meta["name"]), bool(meta["close_only"]), Revision(**_under("revision", arrays)),
+        _heads(_under("detector", arrays)), arrays["foreign_above"], tuple(meta["network_terms"]),
+        arrays["trust"], second,
+    )  # fmt: skip
+
+
 def _fused_parts(model: Model) -> tuple[dict[str, Any], Arrays]:
-    arrays = _prefixed("relatives", asdict(model.relatives)) | {"base_odds": model.base_odds}
-    arrays |= _prefixed(
-        "heads", dict(zip(Perceptron._fields, map(np.array, zip(*model.heads.heads, strict=True)), strict=True))
-    )
+    arrays = _prefixed("heads", _heads_arrays(model.heads)) | {"base_odds": model.base_odds}
+    arrays |= _prefixed("relatives", asdict(model.relatives)) if model.relatives else {}
     terms = list(dict.fromkeys([*model.graph.nodes, *model.added_terms]))
     weights: list[dict[str, Any]] = []
     for organism, sources in model.weights.items():
@@ -101,7 +135,11 @@ def _fused_parts(model: Model) -> tuple[dict[str, Any], Arrays]:
         "terms": terms,
         "parents": model.graph.parents,
         "weights": weights,
+        "predictors": model.predictors,
     }
+    if model.library:
+        meta["library"], own = _library_parts(model.library)
+        arrays |= _prefixed("library", own)
     if training := model.training_proteins:
         known = training.known
         scopes = sorted({tuple(sorted(scope)) for scope in known.scopes})
@@ -143,13 +181,12 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
         stored = _under(f"weights{number}", arrays)
         table = pd.DataFrame(stored["values"].astype(float), pd.Index(terms)[stored["terms"]], entry["features"])
         weights.setdefault(entry["organism"], {})[entry["source"]] = table
-    stacks = (arrays[f"heads.{name}"] for name in Perceptron._fields)
     vectors = arrays.get("reference_vectors")
     model = Model(
         embedder,
         TermGraph(terms[:count], meta["parents"]),
-        FoldHeads([Perceptron(*parts) for parts in zip(*stacks, strict=True)]),
-        Relatives(**_under("relatives", arrays)),
+        _heads(_under("heads", arrays)),
+        None if "library" in meta else Relatives(**_under("relatives", arrays)),
         arrays["base_odds"].reshape(count),
         weights,
         {place: float(threshold) for place, threshold in meta["thresholds"].items()},
@@ -157,14 +194,28 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
         bool(meta["reads_sequence"]),
         _training_proteins(meta["references"], vectors, embedder.width) if "references" in meta else None,
         dict(meta["about"]),
+        _library(meta["library"], _under("library", arrays)) if "library" in meta else None,
+        tuple(map(str, meta["predictors"])),
+        bool(meta["literal"]),
     )
     # One protein through it shows that the arrays fit together.
-    model.sequence_odds(Proteins([Protein("probe", "M" * 20)]), np.zeros((1, embedder.width))).reshape(count)
+    model.odds(model.heads, np.zeros((1, embedder.width)), np.zeros(1), None).reshape(count)
     return model
 
 
+def _own_checksum(description: dict[str, Any]) -> str:
+    """Of the description's values, so that other line ends or spacing change nothing."""
+    values = {key: value for key, value in description.items() if key != _OWN_CHECKSUM}
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+
+
 def save_model(model: Model | Published, folder: FilePath) -> None:
-    """Writes a model folder for `annotate(model=...)`."""
+    """Writes a model folder for `annotate(model=...)`.
+
+    Args:
+        model: From `train`, or a `Localizer`'s `model_`.
+        folder: Where to write `model.json` and `arrays.npz`.
+    """
     if isinstance(model, Model):
         method, (meta, arrays) = "fused", _fused_parts(model)
     else:
@@ -176,9 +227,12 @@ def save_model(model: Model | Published, folder: FilePath) -> None:
             "format": FORMAT_VERSION,
             "fuseloc": __version__,
             "method": method,
+            "literal": model.literal,
             "sha256": checksum(staging / ARRAYS),
         }
-        entries = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in (head | described | meta).items())
+        content = json.loads(json.dumps(head | described | meta))
+        content[_OWN_CHECKSUM] = _own_checksum(content)
+        entries = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
         (staging / DESCRIPTION).write_text("{\n" + ",\n".join(entries) + "\n}\n", encoding="utf-8")
 
 
@@ -187,6 +241,10 @@ def _read(folder: Path) -> Model | Published:
     if meta["format"] > FORMAT_VERSION:
         problem = f"has format {meta['format']}, and this fuseloc reads up to {FORMAT_VERSION}; upgrade fuseloc"
         raise InputError(folder, problem)
+    if meta["format"] == 1 and _OWN_CHECKSUM not in meta:
+        meta |= {"literal": True, "predictors": []}
+    elif meta[_OWN_CHECKSUM] != _own_checksum(meta):
+        raise ValueError(f"{DESCRIPTION} does not match its checksum")
     if checksum(folder / ARRAYS) != meta["sha256"]:
         raise ValueError(f"{ARRAYS} does not match its checksum")
     with np.load(folder / ARRAYS, allow_pickle=False) as stored:
@@ -200,7 +258,9 @@ def _read(folder: Path) -> Model | Published:
     from fuseloc.ensemble.model.published import PublishedModel
 
     published = PublishedModel.from_parts(meta, arrays)
-    return Published(published, _embedder(meta["backbone"], arrays) if published.needs_embeddings else None)
+    return Published(
+        published, _embedder(meta["backbone"], arrays) if published.needs_embeddings else None, bool(meta["literal"])
+    )
 
 
 def model_files(model: object) -> list[Path]:

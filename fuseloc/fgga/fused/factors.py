@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 from scipy.special import log_expit, logit
 
 from fuseloc.data.ontology import members
@@ -68,16 +67,25 @@ def with_sets(graph: TermGraph, locations: Sequence[str]) -> list[str]:
 
 
 def at_places(graph: TermGraph, probabilities: NDArray, places: Sequence[str]) -> NDArray[np.float64]:
-    """Probabilities, protein by term, for other places. A set holds unless none of its nodes does."""
-    columns = [[graph.column[node] for node in members(place)] for place in places]
+    """Probabilities, protein by term, for other places. A set holds unless none of its nodes does.
+
+    A node that the graph lacks has a probability of 0.
+    """
+    columns = [graph.columns_among(members(place)) for place in places]
     return np.column_stack(
         [probabilities[:, c[0]] if len(c) == 1 else 1 - (1 - probabilities[:, c]).prod(axis=1) for c in columns]
     )
 
 
-def products(graph: TermGraph, odds: NDArray) -> NDArray[np.float64]:
-    """Probabilities, protein by term, in closed form. It holds while every observed node is on a factor."""
-    return np.exp(csr_array(graph.lineage.astype(odds.dtype)) @ log_expit(odds)).T
+def products(graph: TermGraph, odds: NDArray, terms: Sequence[int] | None = None) -> NDArray[np.float64]:
+    """Probabilities, protein by term, or for some `terms` alone.
+
+    While every observed node is on a factor, sum-product comes to this in one pass: a term's probability is the
+    product of its own conditional and its ancestors'.
+    """
+    lineage = graph.sparse_lineage if terms is None else graph.sparse_lineage[list(terms)]
+    needed = np.unique(lineage.indices)
+    return np.exp(lineage[:, needed] @ log_expit(odds[needed], dtype=float)).T
 
 
 def carried_over(source: TermGraph, odds: NDArray, target: TermGraph) -> NDArray[np.float64]:
@@ -87,6 +95,16 @@ def carried_over(source: TermGraph, odds: NDArray, target: TermGraph) -> NDArray
     """
     if source == target:
         return odds
+    rows, ours, theirs = (
+        [source.column.get(node, -1) for node in target.nodes],
+        target.named_parents,
+        source.named_parents,
+    )
+    if (
+        all(set(ours.get(node, ())) == set(parents) for node, parents in theirs.items())
+        and theirs.keys() <= ours.keys()
+    ):
+        return np.where(np.array(rows)[:, None] >= 0, odds[rows], 0)  # the new terms are all below the old
     old = [node for node in target.nodes if node in source.column]
     probabilities = np.zeros((odds.shape[1], len(target)))
     probabilities[:, [target.column[node] for node in old]] = at_places(source, products(source, odds), old)

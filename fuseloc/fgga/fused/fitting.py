@@ -16,9 +16,8 @@ from scipy.optimize import minimize
 from fuseloc.data.known import Labels
 from fuseloc.data.ontology import members
 from fuseloc.fgga.fused.factors import Factors, feature_names, summand
-from fuseloc.fgga.fused.likelihood import Likelihood
+from fuseloc.fgga.fused.likelihood import LOCATION_IMPORTANCE, Likelihood
 from fuseloc.fgga.fused.observed import Observed
-from fuseloc.fgga.graph import TermGraph
 
 # How firmly each kind of weight is held, as the precision of a Gaussian prior.
 HOLD_OWN, HOLD_CONTEXT, HOLD_CALLED, HOLD_SHARED = 150.0, 300.0, 10.0, 100.0
@@ -154,14 +153,12 @@ def fit_factors(
     if not free:
         return start
 
-    position = np.cumsum(kept) - 1
-    part = TermGraph(
-        [node for node, keep in zip(graph.nodes, kept, strict=True) if keep],
-        [position[list(parents)].tolist() for parents, keep in zip(graph.parents, kept, strict=True) if keep],
-    )
+    part, _ = graph.subgraph(kept)
     columns = np.flatnonzero(np.r_[kept, taught[len(graph) :]])
     problem = _Problem(
-        Likelihood(part, [places[column] for column in columns.tolist()], locations),
+        Likelihood(
+            part, [places[column] for column in columns.tolist()], dict.fromkeys(locations, LOCATION_IMPORTANCE)
+        ),
         start.odds(observations)[np.ix_(kept, rows)],
         np.ascontiguousarray(labels[np.ix_(rows, columns)].T),
         free,

@@ -7,7 +7,7 @@ and the probabilities that users see are the ones that are calibrated.
 Arrays here are term by protein, which is the fast layout for this work.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,14 +24,17 @@ Floats = NDArray[np.float32]
 
 
 class Likelihood:
-    """Cross-entropy over `places`: the graph's nodes, in order, followed by any sets of them."""
+    """Cross-entropy over `places`: the graph's nodes, in order, followed by any sets of them.
 
-    def __init__(self, graph: TermGraph, places: Sequence[str], locations: Collection[str]) -> None:
+    Each place counts once, or as often as `importance` says.
+    """
+
+    def __init__(self, graph: TermGraph, places: Sequence[str], importance: Mapping[str, float]) -> None:
         self.terms = len(graph)
-        self.lineage = csr_array(graph.lineage.astype(np.float32))
+        self.lineage = graph.sparse_lineage
         self.descent = csr_array(self.lineage.T)
         self.sets = [[graph.column[node] for node in members(place)] for place in places[self.terms :]]
-        self.importance = np.array([[LOCATION_IMPORTANCE if p in locations else 1] for p in places], np.float32)
+        self.importance = np.array([[importance.get(place, 1)] for place in places], np.float32)
 
     def _forward(self, odds: Floats) -> tuple[Floats, Floats, Floats]:
         """One minus each conditional; each place's probability; and one minus that."""
@@ -42,16 +45,21 @@ class Likelihood:
             false = np.vstack([false, *(np.maximum(false[nodes].prod(axis=0), _TINY) for nodes in self.sets)])
         return against / (1 + against), np.maximum(1 - false, _TINY), false
 
-    def __call__(self, odds: Floats, labels: Floats) -> tuple[float, Floats]:
-        """The loss, and its gradient in the conditional log odds. NaN labels are passed over."""
-        unless, true, false = self._forward(odds)
-        positive = labels == 1
-        weight = self.importance * ~np.isnan(labels)
-        loss = -(weight * np.log(np.where(positive, true, false))).sum(dtype=float)
-        slope = weight * (true - positive) / false  # in the log of each probability
+    def _slope(self, labels: Floats, unless: Floats, true: Floats, false: Floats) -> Floats:
+        slope = self.importance * ~np.isnan(labels) * (true - (labels == 1)) / false  # in each probability's log
         for row, nodes in enumerate(self.sets, self.terms):
             slope[nodes] += slope[row] * false[row] / true[row] * true[nodes] / false[nodes]
-        return float(loss), (self.descent @ slope[: self.terms]) * unless
+        return (self.descent @ slope[: self.terms]) * unless
+
+    def gradient(self, odds: Floats, labels: Floats) -> Floats:
+        """In the conditional log odds. NaN labels are passed over."""
+        return self._slope(labels, *self._forward(odds))
+
+    def __call__(self, odds: Floats, labels: Floats) -> tuple[float, Floats]:
+        """The loss, and its gradient."""
+        _, true, false = forward = self._forward(odds)
+        losses = self.importance * ~np.isnan(labels) * np.log(np.where(labels == 1, true, false))
+        return -float(losses.sum(dtype=float)), self._slope(labels, *forward)
 
     def curvature(self, odds: Floats, labels: Floats) -> Floats:
         """Roughly how fast the gradient changes with each log odds."""
