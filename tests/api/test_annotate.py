@@ -46,15 +46,28 @@ def example():
     return annotate(EXAMPLE)
 
 
-def test_well_known_proteins_are_placed(folder):
+def test_the_table_has_its_columns_and_a_row_for_each_protein(folder):
     table = read(folder / "locations.tsv")
-    assert list(table) == ["id", "location", "locations", *COMPARTMENTS.locations, "known", "note"]
-    assert table["id"].tolist() == PROTEINS.ids
-    placed = table.set_index(table["id"].str.split("|").str[2])["location"]
-    assert placed[["P53_HUMAN", "INS_HUMAN", "ADRB2_HUMAN", "SODM_HUMAN", "CALR_HUMAN"]].tolist() == [
-        "Nucleus", "Extracellular", "Cell membrane", "Mitochondrion", "Endoplasmic reticulum",
+    assert list(table) == [
+        "id", "location", "locations", *COMPARTMENTS.locations, "known", "note",
+        "gene", "description", "basis", "blind_location", "blind_probability", "membrane",
     ]  # fmt: skip
+    assert table["id"].tolist() == PROTEINS.ids
     assert all(best in called.split(";") for best, called in zip(table["location"], table["locations"], strict=True))
+    insulin = table.set_index("id").loc[INSULIN]
+    assert insulin[["gene", "description", "basis", "membrane"]].tolist() == ["INS", "Insulin", "known", "soluble"]
+
+
+def test_the_signals_are_written_as_gff3_and_cut_from_the_mature_sequences(folder):
+    assert f"{INSULIN}\tfuseloc\tsignal_peptide\t1\t24\t" in (folder / "signals.gff3").read_text()
+    mature = read_fasta(folder / "mature.fasta")
+    assert mature.sequences[mature.ids.index(INSULIN)] == SEQUENCES[INSULIN][24:]
+    assert P53 not in mature.ids
+
+
+def test_a_result_prints_as_a_summary(example):
+    assert repr(example).startswith("<Annotation of 23 proteins: Nucleus 4,")
+    assert len(repr(example)) < 200
 
 
 def test_the_function_gives_what_the_command_writes(folder, example):
@@ -87,7 +100,8 @@ def test_another_ontology_keeps_the_compartments(example, tmp_path):
     path.write_text(format_obo(shipped, (node for node in shipped.terms if gone not in shipped.ancestors(node))))
     other = annotate(EXAMPLE, ontology=path)
     assert gone in set(example.go_terms["go_id"]) - set(other.go_terms["go_id"])
-    assert probabilities(other).to_numpy() == pytest.approx(probabilities(example).to_numpy(), abs=2e-3)
+    # The homologues' annotations to the nucleolus are lost too.
+    assert probabilities(other).to_numpy() == pytest.approx(probabilities(example).to_numpy(), abs=0.03)
 
 
 @needs_shared
@@ -110,7 +124,7 @@ def test_the_gaf_is_read_by_biopython_and_holds_the_most_specific_calls(folder, 
 
 def test_a_protein_does_not_depend_on_the_others_the_jobs_or_the_cache(example, tmp_path, monkeypatch):
     monkeypatch.setenv("FUSELOC_RESULT_CACHE", str(tmp_path))
-    some = annotate({name: SEQUENCES[name] for name in (INSULIN, P53)}, jobs=1)
+    some = annotate({name: SEQUENCES[name] for name in (INSULIN, P53)}, organism="human", jobs=1)
     assert list(tmp_path.glob("*.sqlite"))
     assert_frame_equal(probabilities(some), probabilities(example).loc[[INSULIN, P53]], check_exact=True)
 
@@ -120,7 +134,15 @@ def test_pieces_are_written_as_one_run_would_be(folder, tmp_path, monkeypatch):
     pieces = list(annotate_in_pieces(EXAMPLE))
     assert [len(piece.locations) for piece in pieces] == [10, 10, 3]
     save_annotation(pieces, tmp_path)
-    for name in ("locations.tsv", "go_terms.tsv", "reasons.tsv", "signals.tsv", "run.json"):
+    for name in (
+        "locations.tsv",
+        "go_terms.tsv",
+        "reasons.tsv",
+        "signals.tsv",
+        "support.tsv",
+        "mature.fasta",
+        "run.json",
+    ):
         assert (tmp_path / name).read_text() == (folder / name).read_text()
 
 
@@ -170,7 +192,7 @@ def test_a_threshold_trades_recall_for_precision(example):
 
 def test_a_scheme_gives_its_own_columns(example):
     table = annotate(EXAMPLE, locations="lowres").locations.set_index("id")
-    assert list(table)[2:-2] == ["Cytosol", "Mitochondrion", "Nucleus", "Secretory", "Others"]
+    assert list(table)[2:7] == ["Cytosol", "Mitochondrion", "Nucleus", "Secretory", "Others"]
     assert table.loc[INSULIN, "location"] == "Secretory"
     assert (table["Secretory"] >= probabilities(example)["Golgi apparatus"]).all()
 
@@ -194,7 +216,7 @@ def test_tables_that_name_no_tool_are_predictors_of_their_own(tmp_path):
     said = pd.Series(["Nucleus", "Peroxisome"], PROTEINS.ids[:2], name="location")
     said.to_csv(tmp_path / "location.csv", index_label="id")
     sources = annotate(EXAMPLE, predictions=[said, said, tmp_path / "location.csv"]).run["sources"]
-    assert [source["calls"] for source in sources] == [23, 2, 2, 2]
+    assert [source["calls"] for source in sources] == [23, 2, 2, 2, 23, 23]
 
 
 def test_wolf_psort_moves_its_own_proteins_and_no_others(example, tmp_path):

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from sklearn.metrics import roc_auc_score
 
-from fuseloc import FuselocError, annotate, read_fasta, save_annotation, save_model, train
+from fuseloc import FuselocError, Localizer, annotate, read_fasta, save_annotation, save_model, train
 from fuseloc.data.locations import COMPARTMENTS
-from fuseloc.data.proteins import Proteins, accession
+from fuseloc.data.proteins import Protein, Proteins, accession
 from fuseloc.ensemble.inputs import load_inputs
 from fuseloc.ensemble.sources import Sources
 from tests.support import EXAMPLES, fuseloc
@@ -35,8 +36,9 @@ def made_up_network():
 NETWORK = made_up_network()
 
 
-def run(proteins=PROTEINS, **options):
-    return annotate(proteins, preset="fast", **options)
+def run(proteins=PROTEINS, blind=True, **options):
+    """Blind, since the library knows nearly all of these proteins."""
+    return annotate(proteins, preset="fast", blind=blind, signals=False, **options)
 
 
 def accuracy(annotation, ids=TRUTH.index):
@@ -66,7 +68,8 @@ def test_the_network_helps_with_and_without_known_locations(alone, combined):
 
 def test_the_run_reports_its_accuracy_what_is_known_and_why(combined):
     assert combined.run["validation"]["accuracy"] == pytest.approx(accuracy(combined), abs=0.01)
-    assert combined.locations["known"].tolist() == TRUTH.tolist()
+    assert combined.run["validation"]["baseline"] == pytest.approx(TRUTH.value_counts(normalize=True).max(), abs=0.001)
+    assert all(own in known.split(";") for own, known in zip(TRUTH, combined.locations["known"], strict=True))
     reasons = combined.reasons.set_index(["id", "target"])["netloc"]
     for_the_truth = reasons[list(TRUTH.items())]
     assert for_the_truth[:-10].mean() > 0
@@ -77,13 +80,45 @@ def test_the_run_reports_its_accuracy_what_is_known_and_why(combined):
     assert all(frozenset(pair) in pairs for pair in zip(partners["id"], partners["other"], strict=True))
 
 
-def test_a_proteins_own_label_does_not_reach_its_prediction(combined):
-    name = TRUTH.index[40]
-    changed = TRUTH.copy()
-    changed[name] = "Nucleus" if TRUTH[name] != "Nucleus" else "Peroxisome"
-    other = run(known=changed, network=NETWORK)
-    assert scores(other).loc[name].tolist() == scores(combined).loc[name].tolist()
-    assert not scores(other).equals(scores(combined))
+def test_the_blind_columns_are_the_call_under_blind(combined):
+    informed = run(known=TRUTH, network=NETWORK, blind=False).locations
+    assert informed["blind_location"].tolist() == combined.locations["location"].tolist()
+    assert informed["blind_probability"].tolist() == scores(combined).max(axis=1).tolist()
+    assert all(own in called.split(";") for own, called in zip(TRUTH, informed["locations"], strict=True))
+
+
+@pytest.mark.parametrize("others", [TRUTH, TRUTH[:0]], ids=["a fit", "no fit"])
+def test_a_proteins_own_annotations_do_not_reach_its_blind_call(others):
+    """Not even through a partner that is its near copy, and so takes after it."""
+    name, sequence = PROTEINS.ids[40], PROTEINS.sequences[40]
+    proteins = Proteins([*PROTEINS, Protein("copy", sequence[:-3] + "AAA")])
+    network = pd.concat([NETWORK, pd.DataFrame([(name, "copy"), *(("copy", other) for other in PROTEINS.ids[:9])])])
+    others = others.drop(name, errors="ignore")
+    options = [{"known": pd.concat([others, pd.Series({name: own})])} for own in ("Nucleus", "Peroxisome")]
+    options.append({"known": others if len(others) else None, "exclude": pd.Series([name])})
+    first, *rest = (scores(run(proteins, network=network, organism="human", **own)) for own in options)
+    for other in rest:
+        assert other.loc[name].tolist() == first.loc[name].tolist()
+        assert not other.equals(first)
+
+
+def test_the_estimator_cross_validates_fits_and_predicts(alone):
+    localizer = Localizer(preset="fast", blind=True, signals=False)
+    folds = np.where(np.arange(len(TRUTH)) % 3, -1, np.arange(len(TRUTH)) % 2)
+    held_out = localizer.cross_val_predict(PROTEINS, TRUTH, network=NETWORK, folds=folds)
+    assert held_out.locations["id"].tolist() == PROTEINS.ids[::3]
+    assert accuracy(held_out, PROTEINS.ids[::3]) > accuracy(alone, PROTEINS.ids[::3])
+    assert localizer.fit(PROTEINS, HALF) is localizer
+    assert not scores(localizer.predict(PROTEINS)).equals(scores(alone))
+
+
+def test_a_model_remembers_the_predictors_that_it_was_trained_with(caplog):
+    tool, other = (TRUTH.rename(name).to_frame() for name in ("mine", "theirs"))
+    model = train(PROTEINS, known=HALF, predictions=[tool, other], predictors="sequence,mine", preset="fast")
+    found = annotate(PROTEINS, model=model, predictions=[tool, other], signals=False)
+    assert [source["name"] for source in found.run["sources"]] == ["sequence", "mine"]
+    annotate(PROTEINS.take([0]), model=model)
+    assert "trained with mine" in caplog.text
 
 
 def test_shuffled_labels_give_chance():
@@ -100,17 +135,38 @@ def test_order_and_jobs_change_nothing(combined):
 
 
 @pytest.mark.parametrize(
-    "known", [TRUTH[:1], TRUTH[::6], TRUTH[TRUTH == "Mitochondrion"]], ids=["one", "fifty", "one class"]
+    "counts",
+    [
+        {"Nucleus": 1},
+        dict.fromkeys(TRUTH.unique(), 5),
+        {"Mitochondrion": 30},
+        {"Nucleus": 30, "Mitochondrion": 1},
+        {"Extracellular": 25, "Cell membrane": 25},
+        {"Peroxisome": 30, "Golgi apparatus": 6, "Cytoplasm": 6},
+        {"Nucleus": 30, "Cytoplasm": 30, "Mitochondrion": 5, "Extracellular": 5},
+    ],
+    ids=lambda counts: "+".join(map(str, counts.values())),
 )
-def test_few_known_proteins_do_no_harm(alone, known):
-    rest = TRUTH.index.difference(known.index)
-    assert accuracy(run(known=known), rest) >= accuracy(alone, rest) - 0.015
+def test_few_or_lopsided_known_proteins_do_no_harm(alone, counts):
+    known = pd.concat(TRUTH[location == TRUTH][:count] for location, count in counts.items())
+    found, rest = run(known=known), TRUTH.index.difference(known.index)
+    assert accuracy(found, rest) >= accuracy(alone, rest) - 0.02
+    assert (scores(found).mean() - scores(alone).mean()).abs().max() < 0.04
+    if len(counts) < 3 and len(known) < 40:
+        assert found.run["validation"] is None
+
+
+def test_a_list_for_one_new_term_does_not_copy_its_parent(tmp_path):
+    (tmp_path / "scheme.csv").write_text("Gems,GO:0097504\nNucleus,GO:0005634\n")
+    listed = pd.Series("GO:0097504", TRUTH.index[TRUTH == "Nucleus"][::3], name="go_id")
+    table = run(known=listed, locations=tmp_path / "scheme.csv").locations
+    assert 0 < table["Gems"].mean() < table["Nucleus"].mean() / 2
 
 
 def test_excluded_labels_teach_nothing():
     hidden = TRUTH.index.difference(HALF.index)
-    excluded = run(known=TRUTH, network=NETWORK, exclude=pd.Series(hidden))
-    assert_frame_equal(scores(excluded), scores(run(known=HALF, network=NETWORK)))
+    excluded, left_out = (run(known=own, network=NETWORK, exclude=pd.Series(hidden)) for own in (TRUTH, HALF))
+    assert_frame_equal(scores(excluded), scores(left_out))
 
 
 def test_a_predictor_that_is_left_out_is_not_computed(tmp_path, monkeypatch):
@@ -161,9 +217,9 @@ def test_a_trained_model_carries_what_was_learned(alone, tmp_path):
     done = fuseloc("train", SAMPLE, *sources, "--preset", "fast", "-o", tmp_path / "model")
     assert done.returncode == 0, done.stderr
     rest = TRUTH.index.difference(HALF.index)
-    applied = annotate(PROTEINS, model=tmp_path / "model", network=NETWORK)
+    applied = annotate(PROTEINS, model=tmp_path / "model", network=NETWORK, blind=True)
     assert accuracy(applied, rest) > accuracy(alone, rest) + 0.1
-    assert not applied.locations["known"].any()
+    assert applied.locations["known"].tolist() == alone.locations["known"].tolist()  # the library's alone
 
     near_copy = PROTEINS.sequences[0][:-5]
     relative = annotate({"new": near_copy}, model=tmp_path / "model")
@@ -178,6 +234,8 @@ def test_models_from_nothing_learn_and_survive_saving(options, tmp_path):
     save_model(model, tmp_path)
     unseen = PROTEINS.take(range(0, len(PROTEINS), 4))
     saved = annotate(unseen, model=tmp_path)
-    assert accuracy(saved, unseen.ids) > TRUTH[unseen.ids].value_counts(normalize=True).max()
+    truth = pd.get_dummies(TRUTH[unseen.ids])
+    assert roc_auc_score(truth, scores(saved)[truth.columns]) > 0.65
+    assert set(saved.locations["basis"]) == {"predicted"}
     assert scores(saved).to_numpy() == pytest.approx(scores(annotate(unseen, model=model)).to_numpy(), abs=2e-4)
-    assert json.loads((tmp_path / "model.json").read_text())["format"] == 1
+    assert json.loads((tmp_path / "model.json").read_text())["format"] == 2

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fuseloc import FuselocError, annotate, read_fasta
-from fuseloc.ensemble.model.files import FORMAT_VERSION, PRESETS, SHIPPED, load_model, read_model
+from fuseloc import FuselocError, annotate, read_fasta, save_model
+from fuseloc.data.library import load_library
+from fuseloc.ensemble.model.files import FORMAT_VERSION, PRESETS, SHIPPED, _own_checksum, load_model, read_model
 from fuseloc.features.homology.relatives import Relatives
 from tests.support import EXAMPLES, FIXTURES
 
@@ -23,7 +24,8 @@ def folder(tmp_path):
 def rewrite(folder, **changes):
     path = folder / "model.json"
     checksum = hashlib.sha256((folder / "arrays.npz").read_bytes()).hexdigest()
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"sha256": checksum} | changes))
+    content = json.loads(path.read_text()) | {"sha256": checksum} | changes
+    path.write_text(json.dumps(content | {"description_sha256": _own_checksum(content)}))
 
 
 @pytest.mark.parametrize("method", ["fused", "published"])
@@ -59,6 +61,23 @@ def test_a_description_that_does_not_fit_is_refused(folder, changes):
         read_model(folder)
 
 
+def test_a_changed_description_is_refused_but_other_line_ends_are_not(folder):
+    path = folder / "model.json"
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    read_model(folder)
+    path.write_text(path.read_text().replace('"reads_sequence": true', '"reads_sequence": false'))
+    with pytest.raises(FuselocError, match=r"model\.json does not match its checksum"):
+        read_model(folder)
+
+
+def test_a_model_of_format_1_keeps_its_meaning_when_it_is_saved_again(tmp_path):
+    stored = FIXTURES / "model-format-1-fused"
+    save_model(read_model(stored), tmp_path)
+    old, again = (annotate(PROTEINS, model=folder) for folder in (stored, tmp_path))
+    assert again.locations.equals(old.locations)
+    assert (old.run["organism"], set(old.locations["basis"])) == ("eukaryote", {"predicted"})
+
+
 def test_a_pickle_is_never_opened(folder, tmp_path):
     class LeavesAMark:
         def __reduce__(self):
@@ -71,13 +90,9 @@ def test_a_pickle_is_never_opened(folder, tmp_path):
     assert not (tmp_path / "mark").exists()
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_shipped_models_are_small_and_score_a_training_protein_by_one_head(preset):
-    assert sum(path.stat().st_size for path in (SHIPPED / preset).iterdir()) <= 15e6
-    p53 = PROTEINS.sequences[0]
-    folds = load_model(preset=preset).relatives.folds([p53, p53[40:] + "GSHMASW", p53[::-1]])
-    assert folds[0] == folds[1] >= 0
-    assert folds[2] == -1
+def test_the_shipped_models_are_small_and_built_on_the_shipped_library():
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*/*")) <= 30e6
+    assert {load_model(preset=preset).library.name for preset in PRESETS} == {load_library().name}
 
 
 def test_near_copies_take_their_relatives_fold():

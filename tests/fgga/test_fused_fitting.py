@@ -74,7 +74,7 @@ def test_the_gradient_is_the_slope_of_the_loss():
     random = np.random.default_rng(5)
     odds = random.normal(1.5, 1, (len(GRAPH), 6))
     labels = random.choice([0, 1, np.nan], (len(PLACES), 6))
-    likelihood, step = Likelihood(GRAPH, PLACES, LOCATIONS), 1e-4 * random.standard_normal(odds.shape)
+    likelihood, step = Likelihood(GRAPH, PLACES, dict.fromkeys(LOCATIONS, 3)), 1e-4 * random.standard_normal(odds.shape)
     rise = likelihood(odds + step, labels)[0] - likelihood(odds - step, labels)[0]
     assert 2 * (likelihood(odds, labels)[1] * step).sum() == pytest.approx(rise, rel=1e-3)
 
