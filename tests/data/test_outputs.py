@@ -90,11 +90,11 @@ def test_single_files(tmp_path):
             staged.write_text(text)
     assert contents(tmp_path) == {"new/calls.tsv": "new"}
     with pytest.raises(FuselocError, match="is an input"):
-        check_output_file(path, [tmp_path / "new" / ".." / "new" / "calls.tsv"])
+        check_output_file(path, [tmp_path / "new" / ".." / "new" / "calls.tsv"], command="collect")
     with pytest.raises(FuselocError, match="is a folder"):
-        check_output_file(path.parent)
+        check_output_file(path.parent, command="collect")
     with pytest.raises(FuselocError, match="cannot write"):
-        check_output_file(path / "below.tsv")
+        check_output_file(path / "below.tsv", command="collect")
 
 
 @pytest.mark.parametrize("writer", [partial(output_file, command="annotate"), atomic_file], ids=["result", "cache"])

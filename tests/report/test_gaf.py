@@ -12,8 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuseloc.data.ontology.obo import load_ontology, read_obo
-from fuseloc.ensemble.result import described_graph
-from fuseloc.fgga.graph import TermGraph
 from fuseloc.report.annotate.gaf import gaf_header, gaf_rows
 from tests.support import SHARED, needs_shared
 
@@ -85,9 +83,7 @@ def test_a_term_that_may_not_be_written_gives_way(called, expected):
 
 
 def test_the_runs_own_ontology_can_rule_a_term_out_or_add_one():
-    graph = described_graph(TermGraph.from_ontology(ONTOLOGY, ["GO:0005743"]), ONTOLOGY)
-    graph["GO:9900001"] = {"parents": ["GO:0005743"], "annotatable": False}
-    graph["GO:9900002"] = {"parents": ["GO:0005743"]}
+    graph = {"GO:9900001": {"parents": ["GO:0005743"], "annotatable": False}, "GO:9900002": {"parents": ["GO:0005743"]}}
     rows = written([("p", "", "GO:9900001"), ("q", "", "GO:9900002")], graph)
     assert [row[4] for row in rows] == ["GO:0005743", "GO:9900002"]
 

@@ -95,7 +95,7 @@ def _refuse_dash(path: Path) -> None:
         raise FuselocError("the results are files, and cannot go to standard output; give -o a name in place of -")
 
 
-def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePath] = (), command: str = "") -> None:
+def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePath] = (), *, command: str) -> None:
     """Refuses, before the work starts, a folder in which `command` could not safely write `names`."""
     folder = Path(folder)
     _refuse_dash(folder)
@@ -119,7 +119,7 @@ def check_output(folder: FilePath, names: Iterable[str], inputs: Iterable[FilePa
 
 
 @contextmanager
-def output_folder(folder: FilePath, outdated: Iterable[str] = (), command: str = "") -> Iterator[Path]:
+def output_folder(folder: FilePath, outdated: Iterable[str] = (), *, command: str) -> Iterator[Path]:
     """An empty place to write files, which move into `folder` together if the block succeeds.
 
     Only files that the same `command` wrote are replaced. `outdated` names files to delete if an earlier run of it
@@ -142,16 +142,16 @@ def output_folder(folder: FilePath, outdated: Iterable[str] = (), command: str =
             (staging / name).replace(folder / name)
 
 
-def check_output_file(path: FilePath, inputs: Iterable[FilePath] = (), command: str = "") -> None:
+def check_output_file(path: FilePath, inputs: Iterable[FilePath] = (), *, command: str) -> None:
     """`check_output` for a result that is one file."""
     _refuse_dash(Path(path))
     if Path(path).is_dir():
         raise FuselocError(f"{path} is a folder; give the name of a file with -o")
-    check_output(Path(path).parent, [Path(path).name], inputs, command)
+    check_output(Path(path).parent, [Path(path).name], inputs, command=command)
 
 
 @contextmanager
-def output_file(path: FilePath, command: str = "") -> Iterator[Path]:
+def output_file(path: FilePath, *, command: str) -> Iterator[Path]:
     """`output_folder` for a result that is one file: a temporary path of the same name."""
     check_output_file(path, command=command)
     with output_folder(Path(path).parent, command=command) as staging:
