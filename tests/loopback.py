@@ -17,6 +17,7 @@ class Request:
     path: str
     fields: dict
     headers: dict
+    body: bytes
 
 
 @dataclass
@@ -46,7 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        request = Request(self.command, address.path, dict(parse_qsl(f"{address.query}&{form}")), dict(self.headers))
+        fields = dict(parse_qsl(f"{address.query}&{form}"))
+        request = Request(self.command, address.path, fields, dict(self.headers), form.encode())
         self.server.requests.append(request)
         reply = self.server.fault(request) or self.server.answer(request)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

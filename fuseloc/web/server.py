@@ -12,7 +12,7 @@ from fuseloc.errors import FuselocError
 from fuseloc.web.limits import Limits
 
 log = logging.getLogger(__name__)
-_THREADS = 8
+_SPARE_THREADS = 8  # for other requests, while every place in the queue is being checked
 
 
 @contextmanager
@@ -23,9 +23,8 @@ def listening(app: Any, host: str, port: int, limits: Limits) -> Iterator[tuple[
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         # Waitress buffers a body before the app sees it. Its limit is higher, so that users get the app's message.
-        server = create_server(
-            app, host=host, port=port, threads=_THREADS, max_request_body_size=2 * limits.upload_bytes
-        )
+        threads, largest = limits.waiting + _SPARE_THREADS, 2 * limits.upload_bytes
+        server = create_server(app, host=host, port=port, threads=threads, max_request_body_size=largest)
     except (OSError, ValueError) as error:
         raise FuselocError(f"cannot listen on {host}, port {port}: {error}; choose another --host or --port") from error
     port = server.effective_port if hasattr(server, "effective_port") else server.effective_listen[0][1]
@@ -36,7 +35,7 @@ def listening(app: Any, host: str, port: int, limits: Limits) -> Iterator[tuple[
 
 
 def serve(host: str = "127.0.0.1", port: int = 8000, allowed_hosts: Sequence[str] = (), **options: Any) -> None:
-    """Serves until interrupted. `options` are `annotate`'s `model`, `preset`, `esm_dir` and `jobs`."""
+    """Serves until interrupted. `options` are `Localizer`'s `model`, `preset`, `esm_dir` and `jobs`."""
     if not (find_spec("flask") and find_spec("waitress")):
         raise FuselocError("the server needs the web extra; in fuseloc's folder, run: pip install '.[web]'")
     from fuseloc.ensemble.model.files import read_model

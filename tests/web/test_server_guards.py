@@ -1,9 +1,7 @@
-"""The queue, limits and refusals, over real HTTP. The job here copies its input; test_serve.py runs real ones."""
+"""The queue, limits and refusals, over real HTTP. The jobs only copy their input."""
 
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import pytest
 import requests
@@ -11,66 +9,54 @@ import requests
 from benchmarks.serving import finished
 from fuseloc.errors import FuselocError
 from fuseloc.web import server
-from fuseloc.web.app import create_app
-from fuseloc.web.jobs import Jobs
 from fuseloc.web.limits import Limits
-
-
-@pytest.fixture
-def gate():
-    opened = threading.Event()
-    opened.set()
-    yield opened
-    opened.set()
-
-
-@pytest.fixture
-def start(tmp_path, gate):
-    def copy(job):
-        gate.wait()
-        text = job.request["sequences"][0].read_text()
-        if "crash" in text:
-            raise ValueError("a secret")
-        job.results.mkdir()
-        (job.results / "copy.txt").write_text(text)
-        (job.results / "names.txt").write_text(" ".join(path.name for path in job.request.get("known", ())))
-
-    def started(**limits):
-        limits = Limits(**limits)
-        app = create_app(Jobs(tmp_path, copy, limits), ["lab.example"])
-        waitress, address = stack.enter_context(server.listening(app, "127.0.0.1", 0, limits))
-        thread = threading.Thread(target=waitress.run, daemon=True)
-        thread.start()
-        stack.callback(thread.join, 5)
-        stack.callback(waitress.trigger.pull_trigger, waitress.close)
-        return address.rstrip("/")
-
-    with ExitStack() as stack:
-        yield started
 
 
 def submit(address, text=">a\nMSKAV", **options):
     return requests.post(f"{address}/api/jobs", json={"sequences": text}, **options)
 
 
-def test_twenty_at_once_get_their_own_answer_or_busy(start, gate):
+def test_twenty_at_once_get_their_own_answer_or_busy(start, work):
     address = start(waiting=8)
-    gate.clear()
     with ThreadPoolExecutor(20) as pool:
-        replies = list(pool.map(lambda number: submit(address, f">p{number}"), range(20)))
+        replies = list(pool.map(lambda number: submit(address, f">wait{number}"), range(20)))
     assert sorted(reply.status_code for reply in replies) == [202] * 8 + [503] * 12
     taken = [reply.json()["url"] for reply in replies if reply.ok]
     assert requests.get(f"{address}{taken[0]}/files/copy.txt").status_code == 409
-    assert requests.delete(address + taken[0]).status_code == 409
     assert max(requests.get(address + url).json().get("ahead", 0) for url in taken) == 7
-    gate.set()
+    work.gate.set()
     for number, reply in enumerate(replies):
         if reply.ok:
-            assert requests.get(address + finished(address, reply)["files"]["copy.txt"]).text == f">p{number}"
+            assert requests.get(address + finished(address, reply)["files"]["copy.txt"]).text == f">wait{number}"
         else:
             assert "busy" in reply.json()["error"]
             assert reply.headers["Retry-After"]
     assert submit(address).ok
+
+
+def until(condition):
+    assert any(condition() or time.sleep(0.05) for _ in range(1200))
+
+
+def test_a_few_proteins_do_not_wait_behind_a_proteome_which_can_be_cancelled(start, tmp_path):
+    address = start(small_proteins=2)
+    running, cancelled, last = (submit(address, f">a\n>b\n>{name}") for name in ("wait", "wait", "c"))
+    assert last.json()["ahead"] == 2 and 2 * 180 < last.json()["seconds_left"] <= 3 * 180
+    few = finished(address, submit(address, ">a\n>b"))
+    assert few["state"] == "done"
+    assert requests.delete(address + cancelled.json()["url"]).status_code == 204
+    assert requests.get(address + last.json()["url"]).json()["ahead"] == 1
+    until(lambda: requests.get(address + running.json()["url"]).json()["state"] == "running")
+    assert requests.delete(address + running.json()["url"]).status_code == 204
+    assert finished(address, last)["state"] == "done"
+    assert requests.get(address + running.json()["url"]).status_code == 404
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_json_takes_lists_numbers_and_booleans(start, work):
+    body = {"sequences": ">a", "columns": ["cello", "yloc,mine"], "organism": 10090, "blind": False}
+    assert requests.post(f"{start()}/api/jobs", json=body).ok
+    assert work.requests[0].items() >= {"columns": "cello,yloc,mine", "organism": "10090", "blind": False}.items()
 
 
 def test_other_sites_are_refused(start, tmp_path):
@@ -89,7 +75,7 @@ def test_other_sites_are_refused(start, tmp_path):
         assert submit(address, headers=headers).status_code == 202
 
 
-def test_a_request_names_no_path_or_tool(start, tmp_path):
+def test_a_request_names_no_path_or_tool(start, work, tmp_path):
     address, private = start(), tmp_path / "private.txt"
     private.write_text(">private\nMSKAV")
     for field in ("run", "model", "ontology", "esm_dir", "locations", "organism"):
@@ -99,12 +85,10 @@ def test_a_request_names_no_path_or_tool(start, tmp_path):
     assert list(tmp_path.iterdir()) == [private]
 
     names = ("../../private.txt", "/data/sgd.gaf.gz", "\u6570\u636e.xlsx", "x" * 300 + ".zip")
-    reply = requests.post(
-        f"{address}/api/jobs", {"sequences": str(private)}, files=[("known", (n, "x")) for n in names]
-    )
+    assert submit(address, str(private)).status_code == 400
+    reply = requests.post(f"{address}/api/jobs", {"sequences": ">a"}, files=[("known", (n, "x")) for n in names])
     status = finished(address, reply)
-    assert requests.get(address + status["files"]["copy.txt"]).text == f">protein\n{private}"
-    saved = requests.get(address + status["files"]["names.txt"]).text.split()
+    saved = [path.name for path in work.requests[0]["known"]]
     assert saved == ["private.txt", "sgd.gaf.gz", "upload.xlsx", "x" * 80 + ".zip"]
     assert requests.get(f"{address}{status['url']}/files/..%2F..%2Fprivate.txt").status_code == 404
     assert private.read_text() == ">private\nMSKAV"
@@ -118,6 +102,9 @@ def test_a_request_names_no_path_or_tool(start, tmp_path):
         ({"json": ["MSKAV"]}, 400, "JSON object"),
         ({"json": {"sequences": 7}}, 400, "must be text"),
         ({"data": {"sequences": "MSKAV"}, "files": {"sequences": ("a.fa", ">a")}}, 400, "once"),
+        ({"json": {"sequences": ">a", "organism": ["rat", "fly"]}}, 400, "one value"),
+        ({"json": {"sequences": ">a", "blind": "perhaps"}}, 400, "true or false"),
+        ({"json": {"sequences": "SOD2"}}, 400, "with the field “Organism”"),
         ({"json": {"sequences": "M", "known": ["a"] * 3}}, 400, "at most 3 files"),
         ({"json": {"sequences": "M" * 150_000}}, 413, "0.1 MB"),
         ({"files": {"sequences": ("a.fa", "M" * 250_000)}}, 413, "0.2 MB"),
@@ -134,10 +121,8 @@ def test_a_bad_request_is_told_why_and_keeps_no_place(start, request_options, co
 def test_results_expire(start, tmp_path):
     address = start(hours=0.2 / 3600)
     url = address + submit(address).json()["url"]
-    for _ in range(600):
-        if requests.get(url).status_code == 404:
-            break
-        time.sleep(0.05)
+    until(lambda: requests.get(url).status_code == 404)
+    assert requests.get(f"{url}/files/report.html").headers["Content-Type"].startswith("text/html")
     assert "expired" in requests.get(url).json()["error"]
     assert not list(tmp_path.iterdir())
 
@@ -152,7 +137,7 @@ def test_kept_results_are_bounded_and_can_be_deleted(start):
 
 def test_a_crash_tells_nothing_and_the_queue_goes_on(start):
     address = start()
-    status = finished(address, submit(address, "crash"))
+    status = finished(address, submit(address, ">crash"))
     assert status["state"] == "failed"
     assert "secret" not in status["error"]
     assert finished(address, submit(address))["state"] == "done"

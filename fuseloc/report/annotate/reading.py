@@ -98,19 +98,3 @@ def as_annotation(results: Annotation | FilePath, tables: Collection[str]) -> An
     if not isinstance(results, Annotation):
         raise FuselocError(f"the results are what `annotate` returned or its folder, not a {type(results).__name__}")
     return replace(results, **{name: with_all_columns(getattr(results, name), name) for name in COLUMNS})
-
-
-def location_records(folder: Path) -> list[dict[str, Any]]:
-    """The rows of locations.tsv as plain values, for JSON."""
-    annotation = read_annotation(folder, tables=["locations"])
-    return [
-        {
-            "id": row["id"],
-            "location": row["location"] or None,
-            "locations": list(filter(None, row["locations"].split(";"))),
-            "probabilities": {name: row[name] for name in annotation.run["locations"]} if row["location"] else None,
-            "known": list(filter(None, row["known"].split(";"))),
-            "note": row["note"],
-        }
-        for row in annotation.locations.to_dict("records")
-    ]
