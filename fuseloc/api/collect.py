@@ -17,7 +17,7 @@ from fuseloc.data.locations import Scheme
 from fuseloc.data.readers.fasta import as_proteins
 from fuseloc.data.readers.tables import plain
 from fuseloc.data.storage.files import FilePath
-from fuseloc.ensemble.collect import builtin_evidence, tabulate, timed_embedding
+from fuseloc.ensemble.collect import builtin_evidence, tabulate, timed_embedding, timed_library_search
 from fuseloc.ensemble.folds import cluster_folds, homology_clusters
 from fuseloc.ensemble.inputs import Inputs, Sequences, load_inputs
 from fuseloc.ensemble.model.files import load_model
@@ -90,6 +90,9 @@ def collect(
         if set(names) & set(_ON_LANGUAGE_MODEL):
             material.embeddings, seconds = timed_embedding(loaded.embedder, proteins.sequences, runtime)
             shared |= dict.fromkeys(_ON_LANGUAGE_MODEL, seconds)
+        if loaded.library and (searchers := [name for name in (LIBRARY, SEQUENCE) if name in names]):
+            seconds = timed_library_search(proteins.sequences, loaded.library.close_only, runtime)
+            shared[searchers[0]] = shared.get(searchers[0], 0) + seconds  # one search serves both
         clusters = homology_clusters(material.hits, proteins)
 
         kept = _one_per_cluster(usable, clusters, material) if nonredundant else ~inputs.excluded

@@ -18,6 +18,8 @@ from fuseloc.ensemble.folds import out_of_fold
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.localizer import Localizer
 from fuseloc.ensemble.model.fused import Model
+from fuseloc.ensemble.steps.homologues import library_targets
+from fuseloc.features.homology.search import search, seconds_per_query
 from fuseloc.features.language_model.embedding import Embedder
 from fuseloc.runtime import Runtime
 
@@ -37,6 +39,13 @@ def timed_embedding(embedder: Embedder, sequences: Sequence[str], runtime: Runti
         timed = len(list(runtime.map(partial(embedder.backbone.pooled, folder=folder), cached[stride // 2 :: stride])))
         seconds += (time.perf_counter() - started) * len(cached) / timed
     return vectors, seconds
+
+
+def timed_library_search(sequences: Sequence[str], close_only: bool, runtime: Runtime) -> float:
+    """Searches the library, which leaves the hits in the cache, and gives the seconds that this takes without one."""
+    started = time.perf_counter()
+    search(sequences, library_targets(), runtime, close_only)
+    return max(time.perf_counter() - started, len(set(sequences)) * seconds_per_query(library_targets(), close_only))
 
 
 def builtin_evidence(

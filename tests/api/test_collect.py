@@ -10,7 +10,9 @@ from fuseloc.connectors import registry
 from fuseloc.data.evidence import Evidence
 from fuseloc.data.readers.call_table import read_call_table
 from fuseloc.ensemble import collect as collecting
+from fuseloc.ensemble.steps.homologues import library_targets
 from fuseloc.errors import FuselocError
+from fuseloc.features.homology.search import seconds_per_query
 from fuseloc.features.homology.similarity import find_hits
 from fuseloc.features.language_model.backbone import Backbone
 from fuseloc.report.collection import save_calls
@@ -49,7 +51,7 @@ def test_the_table(table):
 
 
 def test_a_cost_is_that_of_computing_and_not_of_reading_the_cache(monkeypatch):
-    options = {"predictors": ["embedding", "homology"], "preset": "fast"}
+    options = {"predictors": ["embedding", "homology", "library"], "preset": "fast"}
     collect(**options)
     # A clock that moves only when the language model reads a protein.
     read, pooled = [], Backbone.pooled
@@ -58,6 +60,7 @@ def test_a_cost_is_that_of_computing_and_not_of_reading_the_cache(monkeypatch):
     seconds = collect(**options).attrs["seconds"]
     assert seconds["embedding"] == pytest.approx(len(IDS)) and len(read) < len(IDS) / 2
     assert seconds["homology"] == find_hits(WORLD.proteins).seconds > 0
+    assert seconds["library"] == len(IDS) * seconds_per_query(library_targets(), close_only=True) > 0
 
 
 def test_no_label_of_a_fold_reaches_it(table):

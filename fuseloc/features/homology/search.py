@@ -1,5 +1,6 @@
 """Finds each query's homologues in a fixed set of targets, such as the library."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -15,9 +16,10 @@ from fuseloc.features.homology.scoring import end_to_end
 from fuseloc.features.homology.shortlist import Sensitivity
 from fuseloc.runtime import SERIAL, Runtime
 
-__all__ = ["HIT", "MOST_HITS", "Targets", "search"]
+__all__ = ["HIT", "MOST_HITS", "Targets", "search", "seconds_per_query"]
 
 MOST_HITS = 50
+_TIMING = b"timing"  # the cache's key for the size and the seconds of its largest search
 _SENSITIVE = Sensitivity(shapes=3, least_alike=33, least_chain=55, candidates=64, margin=48)
 _CLOSE_ONLY = Sensitivity(shapes=1, least_alike=48, least_chain=100, candidates=50, margin=16)
 _LAMBDA, _K, _MOST_EXPECTED = 0.267, 0.041, 0.001  # Karlin and Altschul's constants for these scores, and the E-value
@@ -43,22 +45,39 @@ def search(sequences: Sequence[str], targets: Targets, runtime: Runtime = SERIAL
     >>> int(hit["target"]), round(float(hit["identity"]), 2), bool(hit["close"])
     (1, 0.58, True)
     """
-    results = ResultCache("search", f"{VERSION} {targets.name} {close_only}")
+    results = _cache(targets, close_only)
     keys = [digest(sequence) for sequence in sequences]
     stored = results.get(keys)
     wanted = {key: sequence for key, sequence in zip(keys, sequences, strict=True) if key not in stored}
     if wanted:
         queries, sensitivity = list(wanted.values()), _CLOSE_ONLY if close_only else _SENSITIVE
-        runtime = replace(runtime, jobs=min(runtime.jobs, MOST_JOBS))
+        runtime, started = replace(runtime, jobs=min(runtime.jobs, MOST_JOBS)), time.perf_counter()
         work = partial(_search_batches, targets, sensitivity)
         parts = [queries[batch] for batch in batches(queries, sensitivity, runtime.jobs)]
         with closing(runtime.spread(work, parts, 1, "Searching for homologues")) as found:
             for new in found:
                 results.put(new)
                 stored |= new
+        if len(queries) > _largest_search(results)[0]:
+            results.put({_TIMING: b"%d %f" % (len(queries), time.perf_counter() - started)})
     hits = np.frombuffer(bytearray().join(stored[key] for key in keys), dtype=HIT)
     hits["query"] = np.repeat(np.arange(len(keys)), [len(stored[key]) // HIT.itemsize for key in keys])
     return hits
+
+
+def _cache(targets: Targets, close_only: bool) -> ResultCache:
+    return ResultCache("search", f"{VERSION} {targets.name} {close_only}")
+
+
+def _largest_search(results: ResultCache) -> tuple[int, float]:
+    count, seconds = results.get([_TIMING]).get(_TIMING, b"0 0").split()
+    return int(count), float(seconds)
+
+
+def seconds_per_query(targets: Targets, close_only: bool = False) -> float:
+    """What a query took in the largest search of these targets that the cache knows of; 0 if it knows none."""
+    count, seconds = _largest_search(_cache(targets, close_only))
+    return seconds / max(count, 1)
 
 
 def _search_batches(
