@@ -25,7 +25,7 @@ Selections = Mapping[str, Selection]
 
 
 def pool_of(table: pd.DataFrame) -> list[str]:
-    """The external and built-in predictors. `sequence` is neither: its heads learn from other data."""
+    """The tools, the trainable predictors and `library`. `sequence` has no counterpart in the paper."""
     return [name for name in table if name not in ("id", "truth", "fold", "sequence", *score_owners(table.columns))]
 
 
@@ -45,7 +45,7 @@ def subsets_figure(selections: Selections) -> Figure:
     for axes, (title, selection) in zip(figure.subplots(1, len(selections)), selections.items(), strict=True):
         draw_subsets(axes, selection)
         axes.set_title(title)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     return figure
 
 
@@ -98,10 +98,12 @@ def study(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
         show("Contributions", selection.contributions.set_index("predictor"))
         show("Accuracy by size, chosen inside the folds", by_strategy(selection, "held_out_accuracy"))
         show("Loss against all, its lower bound", by_strategy(selection, "loss_low"))
-        show(
-            "Best subset by size",
-            pd.DataFrame({n: best_by_size(selection, n) for n in (True, False)}).T.rename_axis("NetLoc"),
-        )
+        if len(selection.exhaustive):
+            by_network = pd.DataFrame({n: best_by_size(selection, n) for n in (True, False)})
+            show("Best subset by size", by_network.T.rename_axis("NetLoc"))
+        others = [name for name in pool_of(table) if name != "library"]
+        without = compare(table, columns=others, schemes=["logistic", "logistic-scores"]).schemes
+        show("Without the library", without.query("kind == 'scheme'").set_index("method").loc[:, :"coverage"])
         show("Chosen most often", selection.subsets.query("k <= 4")[["strategy", "predictors", "folds_chosen"]])
 
     first = next(iter(tables.values()))
