@@ -14,8 +14,10 @@ from fuseloc import FuselocError, apply, compare, save_comparison, save_selectio
 from fuseloc.cli import app
 from fuseloc.ensemble.schemes import SCHEMES, Voting
 from fuseloc.ensemble.schemes.fitted import FittedScheme
-from tests.support import SHARED, needs_shared
+from tests.support import FIXTURES, SHARED, needs_shared
 from tests.synthetic_calls import CLASSES, noisy_table, planted_table
+
+FORMAT_1 = FIXTURES / "schemes-format-1"  # fitted on made-up calls
 
 
 def scored_table(rows=90, seed=0):
@@ -70,6 +72,13 @@ def test_a_saved_scheme_calls_as_its_estimator_does(name, tmp_path):
         np.testing.assert_allclose(called["probability"], estimator.predict_proba(second).max(axis=1), atol=1e-3)
     else:
         assert called["probability"].mean() == pytest.approx((called["location"] == others["truth"]).mean(), abs=0.15)
+
+
+@pytest.mark.parametrize("path", sorted(FORMAT_1.glob("*.json")), ids=lambda path: path.stem)
+def test_a_scheme_of_format_1_gives_what_it_gave(path):
+    expected, called = pd.read_csv(FORMAT_1 / "expected.tsv", sep="\t"), apply(path, FORMAT_1 / "expected.tsv")
+    assert called["location"].tolist() == expected[f"{path.stem} location"].tolist()
+    np.testing.assert_allclose(called["probability"], expected[f"{path.stem} probability"], atol=2e-4)
 
 
 def test_every_row_is_called_and_no_label_reaches_its_own_call():
