@@ -4,10 +4,16 @@ import re
 
 from fuseloc.data.proteins import Protein
 
-_LACKS_START = re.compile(r"5prime_partial|type:internal|\bpartial=1[01]|\bpartial start\b|cds_start_NF", re.IGNORECASE)
-_LACKS_END = re.compile(r"3prime_partial|type:internal|\bpartial=[01]1|cds_end_NF", re.IGNORECASE)
-_PARTIAL = re.compile(r"\(fragments?\)|, partial\b", re.IGNORECASE)  # UniProt and NCBI do not say at which end
-_LEAST_KNOWN_SHARE = 0.5
+# The marks of TransDecoder, Prodigal and Ensembl. UniProt's and NCBI's do not say which end is missing.
+_LACKS_START = re.compile(r"5prime_partial|type:internal|\bpartial=1[01]|cds_start_nf")
+_LACKS_END = re.compile(r"3prime_partial|type:internal|\bpartial=[01]1|cds_end_nf")
+_LACKS_EITHER = re.compile(r"\(fragments?\)(?= os=|$)|(^|, )partial(?= \[|$)")
+_WORDS = ("partial", "internal", "fragment", "_nf")  # a quick test before the patterns
+
+
+def _marked(protein: Protein, pattern: re.Pattern[str]) -> bool:
+    header = protein.description.lower()
+    return any(word in header for word in _WORDS) and bool(pattern.search(header) or _LACKS_EITHER.search(header))
 
 
 def lacks_start(protein: Protein) -> bool:
@@ -16,15 +22,13 @@ def lacks_start(protein: Protein) -> bool:
     >>> [lacks_start(Protein("p", *record)) for record in (("MK", ""), ("GK", ""), ("MK", "type:internal"))]
     [False, True, True]
     """
-    header = protein.description
-    says_so = _LACKS_START.search(header) or _PARTIAL.search(header)
-    return bool(protein.sequence) and bool(says_so or protein.sequence[0] != "M")
+    return bool(protein.sequence) and (protein.sequence[0] != "M" or _marked(protein, _LACKS_START))
 
 
 def lacks_end(protein: Protein) -> bool:
     """Whether the header says that the sequence may stop before the protein's C terminus."""
-    return bool(_LACKS_END.search(protein.description) or _PARTIAL.search(protein.description))
+    return _marked(protein, _LACKS_END)
 
 
 def mostly_unknown(sequence: str) -> bool:
-    return sequence.count("X") > (1 - _LEAST_KNOWN_SHARE) * len(sequence)
+    return 2 * sequence.count("X") > len(sequence)

@@ -29,7 +29,6 @@ class Prediction:
         support: Tables of the partners and homologues that counted.
         blind: `probabilities` without the annotations of the protein and its family; likewise `blind_usable`.
         basis: `KNOWN`, `HOMOLOGUE` or `PREDICTED`.
-        partial: Whether the N terminus is missing.
         foreign: Why the sequence may be no eukaryotic protein, or nothing. Its own annotation overrules that.
         curated: The places that curators or the user's tables give. They are called if `forces_curated` is set.
         genes: From the library.
@@ -49,7 +48,6 @@ class Prediction:
     blind: NDArray[np.float64] | None = None
     blind_usable: NDArray[np.bool_] | None = None
     basis: NDArray | None = None
-    partial: NDArray[np.bool_] | None = None
     foreign: NDArray | None = None
     curated: Known | None = None
     forces_curated: bool = False

@@ -31,6 +31,12 @@ LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05
 SUPPORT_COLUMNS = ["id", "source", "other", "weight", "gene", "species", "identity", "locations"]
 _DECIMALS = 4
 _SHORTEST_RELIABLE = 30  # residues; the training sets have almost none shorter
+_PARTIAL = {
+    (False, False): "",
+    (True, False): "partial: its N terminus is missing",
+    (False, True): "partial: its C terminus is missing",
+    (True, True): "partial: either terminus may be missing",
+}
 _MOST_IF_FOREIGN = 0.79
 
 
@@ -104,7 +110,7 @@ class _Tables:
             remarks = (
                 protein.note,
                 f"only {length} residues: too short to trust" * (0 < length < _SHORTEST_RELIABLE),
-                "partial: its N terminus is missing" * bool(prediction.partial is not None and prediction.partial[row]),
+                _PARTIAL[lacks_start(protein), lacks_end(protein)] * (length > 0),
                 prediction.foreign[row] if prediction.foreign is not None and self.foreign[row] else "",
                 "no source made a call" * (length > 0 and not prediction.usable[row]),
                 "the graph did not converge" * bool(prediction.unsettled is not None and prediction.unsettled[row]),

@@ -171,7 +171,7 @@ def test_a_second_reading_changes_the_doubtful_proteins_alone():
     second = model.library.second
 
     def read(second):
-        plain = replace(model, weights={}, library=model.library._replace(second=second))
+        plain = replace(model, weights={}, library=model.library._replace(second=second, foreign_above=np.inf))
         return Localizer(plain).predict_proba(SEQUENCES, predictors="sequence")[list(COMPARTMENTS.places.values())]
 
     once = read(None)

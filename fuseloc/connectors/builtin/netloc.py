@@ -22,6 +22,10 @@ _SHARE_FLOOR = 1e-3
 _RATE_WEIGHT, _RIDGE_WEIGHT, _SHARE_WEIGHT, _ALIKE_WEIGHT = 1.15, 0.9, 0.66, 0.5
 _LEAST_COSINE, _SHARPNESS = 0.15, 6  # a pair's likeness is this power of the cosine of its partner lists
 _ROWS_AT_ONCE = 256
+_MOST_PRODUCTS, _MOST_ALIKE = (
+    2e9,
+    40_000_000,
+)  # bounds on time and memory, well above what BioGRID's human network takes
 _LEAST_MASS = 1e-5  # less is rounding, left over from a protein's own label
 
 
@@ -42,13 +46,29 @@ def _profiles(lists: csr_array) -> Floats:
     return np.column_stack([profiles / np.float32(length), np.float32(0.5) * connected])
 
 
+def _strongest(cosines: csr_array, most: int) -> None:
+    """Keeps at most so many in each row."""
+    for row in np.flatnonzero(np.diff(cosines.indptr) > most):
+        own = cosines.data[cosines.indptr[row] : cosines.indptr[row + 1]]
+        own[np.argpartition(own, -most)[:-most]] = 0
+    cosines.eliminate_zeros()
+
+
 def _likeness(lists: csr_array) -> csr_array:
-    """Between different proteins. Few pairs are alike, so it is sparse."""
-    others, blocks = csr_array(lists.T), []
+    """Between different proteins. In most networks few pairs are alike, but the preys of one bait all are.
+
+    So the largest hubs are passed over if comparing their partners would take too long, and each protein keeps only
+    its most alike.
+    """
+    sizes = np.bincount(lists.indices, minlength=lists.shape[1]).astype(float)
+    ascending = np.sort(sizes)
+    largest = ascending[np.cumsum(ascending**2) > _MOST_PRODUCTS].min(initial=np.inf)
+    others, blocks = csr_array(diags_array(sizes < largest, dtype=np.float32) @ lists.T), []
     for start in range(0, lists.shape[0], _ROWS_AT_ONCE):
         cosines = lists[start : start + _ROWS_AT_ONCE] @ others
         cosines.data[cosines.data < _LEAST_COSINE] = 0
         cosines.eliminate_zeros()
+        _strongest(cosines, max(_MOST_ALIKE // lists.shape[0], 1))
         blocks.append(cosines.sorted_indices().power(_SHARPNESS))
     likeness = csr_array(vstack(blocks))
     return likeness - diags_array(likeness.diagonal())

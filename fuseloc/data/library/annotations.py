@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, diags_array, hstack
 
 # From the most direct to the least. data/library/README.md says what each means.
 KINDS = CURATED, EXPERIMENT, UNSTATED, STATEMENT, SCREEN, UNIPROT, PHYLOGENY = (
@@ -65,7 +65,9 @@ class AnnotationTable:
 
         `implied` says, for each of `places`, which terms follow from it.
         """
-        links = implied.tocoo()
+        used = np.zeros(len(self.places), np.float32)
+        used[self.direct.indices // len(KINDS)] = 1
+        links = (diags_array(used) @ implied).tocoo()  # a few proteins have few of the places
         pairs = [(KINDS.index(kind), pool) for pool, kinds in enumerate(pools) for kind in kinds]
         rows = np.concatenate([links.row * len(KINDS) + kind for kind, _ in pairs])
         columns = np.concatenate([links.col + pool * implied.shape[1] for _, pool in pairs])

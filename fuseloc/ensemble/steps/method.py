@@ -75,7 +75,7 @@ class FusedMethod:
         usable = odds.heard & np.array(list(map(bool, own.proteins.sequences)))
         return Prediction(
             own, graph, products(graph, conditional), usable, odds=odds, odds_graph=graph, support=self._partners(rows),
-            partial=self.cohort.partial[rows], labels=self.cohort.known.take(rows) if fusion.has_labels else None,
+            labels=self.cohort.known.take(rows) if fusion.has_labels else None,
             embedder=model.embedder if self.cohort.material.embeddings is not None else None,
         )  # fmt: skip
 
