@@ -1,9 +1,11 @@
-"""The whole `annotate` command on the yeast proteome, beside WoLF PSORT and a stand-in for DeepLoc 2.
+"""The whole `annotate` command on yeast proteins, beside WoLF PSORT, a stand-in for DeepLoc 2 and an earlier release.
 
-python -m benchmarks.speed --wolfpsort PATH/runWolfPsortSummary --torch PATH/python [fast] [default] [accurate]
+python -m benchmarks.speed [--wolfpsort PATH/runWolfPsortSummary] [--torch PATH/python] [--earlier CHECKOUT]
+    [--every N] [fast] [default] [accurate]
 
 `--torch` is a Python that has torch and transformers. The stand-in is ESM-2 650M, the size of DeepLoc 2's smaller
-backbone, in float32 and cut at 1,022 residues. It is timed on a sample and scaled by residues.
+backbone, in float32 and cut at 1,022 residues. It is timed on a sample and scaled by residues. `--earlier` is a
+checkout whose `default` runs in this environment. `--every` takes every Nth protein of the proteome.
 """
 
 import argparse
@@ -18,7 +20,6 @@ from benchmarks.timing import fuseloc, measured
 from fuseloc import read_fasta
 from fuseloc.ensemble.model.files import PRESETS
 
-PROTEOME = DATA / "yeast/proteome.fasta.gz"
 SAMPLE = 6
 
 
@@ -33,27 +34,31 @@ def stand_in_seconds(python: Path, sequences: list[str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("presets", nargs="*", default=PRESETS)
-    parser.add_argument("--wolfpsort", type=Path, required=True)
-    parser.add_argument("--torch", type=Path, required=True)
-    parser.add_argument("--scratch", type=Path, help="an empty folder, to keep the results and caches in")
-    arguments, proteins, rows = parser.parse_args(), read_fasta(PROTEOME), {}
+    for option in ("--wolfpsort", "--torch", "--earlier"):
+        parser.add_argument(option, type=Path)
+    parser.add_argument("--every", type=int, default=1)
+    arguments, rows = parser.parse_args(), {}
+    proteins = read_fasta(DATA / "yeast/proteome.fasta.gz").records[:: arguments.every]
     with tempfile.TemporaryDirectory() as temporary:
-        scratch = arguments.scratch or Path(temporary)
-        for preset in arguments.presets:
-            command = ("annotate", PROTEOME, "--organism", "yeast", "--predictions", DATA / "yeast/wolfpsort.txt")
-            command += ("--preset", preset, "-o", scratch / preset, "--quiet")
+        scratch, fasta = Path(temporary), Path(temporary, "yeast.fasta")
+        fasta.write_text("".join(f">{p.id} {p.description}\n{p.sequence}\n" for p in proteins))
+        runs = {preset: (preset, None) for preset in arguments.presets}
+        for name, (preset, checkout) in (
+            runs | ({"earlier": ("default", arguments.earlier)} if arguments.earlier else {})
+        ).items():
+            command = ("annotate", fasta, "--organism", "yeast", "--preset", preset, "-o", scratch / name, "--quiet")
             for state in ("cold", "warm"):
-                rows[f"{preset}, {state}"] = cost = fuseloc(*command, cache=scratch / "cache")
-                print(preset, state, cost, flush=True)
-        fasta = scratch / "yeast.fasta"
-        fasta.write_text("".join(f">{protein.id}\n{protein.sequence}\n" for protein in proteins))
-        with fasta.open() as sequences:
-            rows["WoLF PSORT"] = measured(arguments.wolfpsort, "fungi", stdin=sequences, stderr=subprocess.DEVNULL)
+                rows[f"{name}, {state}"] = fuseloc(*command, cache=scratch / f"{name}-cache", cwd=checkout)
+                print(name, state, rows[f"{name}, {state}"], flush=True)
+        if arguments.wolfpsort:
+            with fasta.open() as sequences:
+                rows["WoLF PSORT"] = measured(arguments.wolfpsort, "fungi", stdin=sequences, stderr=subprocess.DEVNULL)
     table = pd.DataFrame(rows.values(), index=list(rows))
-    table.loc["ESM-2 650M", "cpu"] = stand_in_seconds(arguments.torch, proteins.sequences)
-    for peer in ("WoLF PSORT", "ESM-2 650M"):
-        table[f"{peer} / this"] = table.loc[peer, "cpu"] / table["cpu"]
-    print(table.round(1).to_string())
+    if arguments.torch:
+        table.loc["ESM-2 650M", "cpu"] = stand_in_seconds(arguments.torch, [protein.sequence for protein in proteins])
+    for peer in table.index.intersection(["WoLF PSORT", "ESM-2 650M", "earlier, cold"]):
+        table[f"speed-up over {peer}"] = table.loc[peer, "cpu"] / table["cpu"]
+    print(f"{len(proteins):,} proteins\n{table.round(2).to_string()}")
 
 
 if __name__ == "__main__":

@@ -61,8 +61,7 @@ def test_folds(name: str, proteins: Proteins) -> tuple[NDArray[np.int64], list[N
 
     Proteins go together if they share a cluster there, or a family in the library. They take that family's fold.
     """
-    library, table = load_library(), pd.read_csv(DATA / "clusters.tsv.gz", sep="\t", keep_default_na=False)
-    given = table[table["set"] == name].set_index("id")["cluster"][list(map(accession, proteins.ids))].to_numpy()
+    library, given = load_library(), given_clusters(name, proteins)["cluster"].to_numpy()
     hits = Homologues.find(proteins.sequences, library).hits.query("family")
     in_clusters = pd.read_csv(DATA / "library/proteins.tsv.gz", sep="\t", usecols=["cluster"])
     links = pd.DataFrame({"query": range(len(given)), "cluster": given}).merge(
@@ -101,3 +100,15 @@ def curators_labels(
     labels[:, compartments] = placed[:, compartments]
     labels[(rows < 0) | ~placed[:, compartments].any(axis=1)] = np.nan
     return labels
+
+
+def given_clusters(name: str, proteins: Proteins) -> pd.DataFrame:
+    """The `cluster` and `fold` of the proteins of one of the sets in clusters.tsv.gz."""
+    table = pd.read_csv(DATA / "clusters.tsv.gz", sep="\t", keep_default_na=False)
+    return table[table["set"] == name].set_index("id").loc[list(map(accession, proteins.ids)), ["cluster", "fold"]]
+
+
+@cache
+def go_labelled(organism: str) -> Inputs:
+    """Yeast or human, with its GO annotations and its network."""
+    return proteome(organism, known=GO_LABELS[organism], network=NETWORKS[organism])

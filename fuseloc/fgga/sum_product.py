@@ -1,12 +1,11 @@
-"""Sum-product over true-path factors: the one engine for the published factors and the fused ones.
+"""Loopy sum-product over the published true-path factors.
 
-Each term has a binary variable, and one factor over it and all its parents:
+Each term has a binary variable with its observed nodes, and one factor over it and all its parents:
 
     any parent is 0:    1 if the term is 0, and 0 if it is 1
-    all parents are 1:  `if_false` if the term is 0, and `if_true` if it is 1
+    all parents are 1:  1
 
-The published method sets both to 1 and attaches observed nodes to the variables. The fused method sets them
-to a conditional probability. Messages are log odds.
+Messages are log odds. The fused factors need no loop: see `fused.factors.products`.
 """
 
 import logging
@@ -15,7 +14,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_expit
 
 from fuseloc.compiled import compiled
 from fuseloc.fgga.graph import TermGraph
@@ -40,21 +38,11 @@ class _Structure(NamedTuple):
 
     parent_starts: Ints
     parents: Ints
-    shared_starts: Ints
-    shared: Ints  # ancestors that a node reaches through more than one parent
-    surplus: Floats  # and how many times too often
 
 
 def _structure(graph: TermGraph) -> _Structure:
-    surplus = np.array([graph.lineage[list(parents)].sum(axis=0) - 1 for parents in graph.parents]).clip(0)
-    nodes, shared = np.nonzero(surplus)
-    return _Structure(
-        np.cumsum([0, *map(len, graph.parents)]),
-        np.array([parent for parents in graph.parents for parent in parents], dtype=np.int64),
-        np.searchsorted(nodes, np.arange(len(graph) + 1)),
-        np.ascontiguousarray(shared),
-        surplus[nodes, shared].astype(float),
-    )
+    flat = np.array([parent for parents in graph.parents for parent in parents], dtype=np.int64)
+    return _Structure(np.cumsum([0, *map(len, graph.parents)]), flat)
 
 
 @compiled
@@ -78,37 +66,21 @@ def _log_parents_true(graph: _Structure, node: int, belief: Floats, up: Floats, 
 
 
 @compiled
-def _solve(
-    graph: _Structure,
-    observed: Floats,
-    if_true: Floats,
-    if_false: Floats,
-    sweeps: int,
-    tolerance: float,
-    out: Floats,
-) -> bool:
+def _solve(graph: _Structure, observed: Floats, sweeps: int, tolerance: float, out: Floats) -> bool:
     count = len(observed)
     belief, down = observed.copy(), np.zeros(count)
     up, log_true = np.zeros(len(graph.parents)), np.zeros(len(graph.parents))
     best = np.inf
     for sweep in range(sweeps):
         for node in range(count):
-            all_true = _log_parents_true(graph, node, belief, up, log_true)
-            # Loopy messages count a shared ancestor's factor once for each path. Taking out the surplus makes
-            # the fused marginals exact, and changes nothing for the published factors, whose log is 0.
-            for entry in range(graph.shared_starts[node], graph.shared_starts[node + 1]):
-                all_true -= graph.surplus[entry] * if_true[graph.shared[entry]]
-            all_true = min(all_true, 0.0)
-            message = all_true + if_true[node]
-            if if_false[node] != 0.0:
-                message -= _log_sum(all_true + if_false[node], _log_complement(all_true))
+            message = min(_log_parents_true(graph, node, belief, up, log_true), 0.0)
             belief[node] += message - down[node]
             down[node] = message
 
         change = 0.0
         for node in range(count - 1, -1, -1):
             first, last = graph.parent_starts[node], graph.parent_starts[node + 1]
-            gain = _log_sum(if_false[node], if_true[node] + belief[node] - down[node])
+            gain = _log_sum(0.0, belief[node] - down[node])
             several = last - first > 1 and abs(gain) > 1e-13
             all_true = _log_parents_true(graph, node, belief, up, log_true) if several else 0.0
             for edge in range(first, last):
@@ -136,43 +108,33 @@ def _solve(
 
 
 def sum_product(
-    graph: TermGraph,
-    observed: NDArray | None = None,
-    conditional: NDArray | None = None,
-    *,
-    sweeps: int = MAX_SWEEPS,
-    tolerance: float = 1e-4,
-    runtime: Runtime = SERIAL,
+    graph: TermGraph, observed: NDArray, *, sweeps: int = MAX_SWEEPS, tolerance: float = 1e-4, runtime: Runtime = SERIAL
 ) -> Beliefs:
-    """Each term's probability, for each protein. Both inputs are log odds, protein by term.
+    """Each term's probability, for each protein.
 
-    `observed` is the sum of the observed nodes on each variable, as published. `conditional` is the fused
-    P(term | all its parents, what was observed). A protein whose messages do not settle gets the beliefs of
-    its steadiest sweep, made consistent, and is marked.
+    Args:
+        graph: The terms.
+        observed: The summed log odds of each variable's observed nodes, protein by term.
+        sweeps: The most passes down and up the graph.
+        tolerance: The change of a message below which it has settled.
+        runtime: For the cores.
+
+    Returns:
+        The beliefs. A protein whose messages do not settle gets those of its steadiest sweep, made consistent.
 
     >>> graph = TermGraph.from_parents({"nucleolus": ["nucleus"]})
-    >>> sum_product(graph, conditional=np.zeros((1, 2))).probabilities.round(2).tolist()
-    [[0.5, 0.25]]
+    >>> sum_product(graph, np.zeros((1, 2))).probabilities.round(2).tolist()
+    [[0.67, 0.33]]
     """
-    structure = _structure(graph)
-    shape = np.shape(conditional if observed is None else observed)  # type: ignore[arg-type]
+    structure, shape = _structure(graph), np.shape(observed)
     if shape[1:] != (len(graph),):
         raise ValueError(f"expected a column for each of {len(graph)} terms, not the shape {shape}")
     beliefs = Beliefs(np.empty(shape), np.empty(shape[0], dtype=bool))
 
     def solve(rows: slice) -> None:
-        def bounded(values: NDArray) -> Floats:
-            return np.ascontiguousarray(values[rows], dtype=float).clip(-_SURE, _SURE)
-
         out, converged = beliefs.probabilities[rows], beliefs.converged[rows]
-        unary = if_true = if_false = np.zeros(out.shape)
-        if observed is not None:
-            unary = bounded(observed)
-        if conditional is not None:
-            if_true = log_expit(bounded(conditional))
-            if_false = if_true - bounded(conditional)
-        for row in range(len(out)):
-            converged[row] = _solve(structure, unary[row], if_true[row], if_false[row], sweeps, tolerance, out[row])
+        for row, own in enumerate(np.ascontiguousarray(observed[rows], dtype=float).clip(-_SURE, _SURE)):
+            converged[row] = _solve(structure, own, sweeps, tolerance, out[row])
 
     starts = range(0, shape[0], _PROTEINS_PER_TASK)
     list(runtime.map(solve, [slice(start, start + _PROTEINS_PER_TASK) for start in starts]))

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
+from fuseloc.fgga.fused.factors import products
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.sum_product import sum_product
 from tests.support import SHARED, needs_shared
@@ -44,7 +45,7 @@ def test_published_factors_are_exact_on_trees(case):
 def test_fused_factors_are_exact_on_any_graph(case):
     graph, odds = case
     exact = enumerated(graph, np.zeros(len(graph)), expit(odds[0]), expit(-odds[0]))
-    assert sum_product(graph, conditional=odds).probabilities[0] == pytest.approx(exact, abs=1e-8)
+    assert products(graph, odds.T)[0] == pytest.approx(exact, abs=1e-8)
 
 
 @given(graphs(most_parents=4), st.sampled_from([1, 2, 50]), st.sampled_from([1, 1000]))
