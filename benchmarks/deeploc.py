@@ -84,15 +84,20 @@ def atlas_model(preset: str, library: Library, runtime: Runtime) -> Model:
     return kept_model(f"{preset}-without-atlas", lambda: sequence_model(preset, library, runtime))
 
 
-def on_hpa(preset: str, runtime: Runtime) -> pd.Series:
-    """The calls are `annotate`'s own, among all ten compartments. Those for the six that DeepLoc scores are counted."""
+def on_hpa(preset: str, runtime: Runtime) -> pd.DataFrame:
+    """All ten compartments are predicted, and the six that DeepLoc's paper scores are counted.
+
+    DeepLoc's scoring code calls what reaches each threshold. `annotate` also calls the likeliest of the ten.
+    """
     (proteins, labels), library, design = hpa_test(), without_the_atlas(), DESIGNS[preset]
     for reader in filter(None, design[:2]):
         take_ready_made(reader, proteins.sequences)
     localizer = Localizer(atlas_model(preset, library, runtime), library=library, signals=False, jobs=runtime.jobs)
-    table = localizer.predict(proteins, organism="human", predictors="sequence,library").locations
-    truth = labels[HPA_CLASSES].reindex(columns=NAMES).to_numpy(float)
-    return figures(truth, marks(table["locations"]), table[NAMES].to_numpy())
+    found = localizer.predict(proteins, organism="human", predictors="sequence,library")
+    truth, probabilities = labels[HPA_CLASSES].reindex(columns=NAMES).to_numpy(float), found.locations[NAMES].to_numpy()
+    calls = {"thresholds alone": probabilities >= list(found.run["thresholds"].values())}
+    calls["annotate's calls"] = marks(found.locations["locations"])
+    return pd.DataFrame({name: figures(truth, called, probabilities) for name, called in calls.items()})
 
 
 def main() -> None:

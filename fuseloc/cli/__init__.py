@@ -47,6 +47,9 @@ def main() -> None:
     except FuselocError as error:
         print(f"fuseloc: {error}", file=sys.stderr)
         sys.exit(EXIT_BAD_INPUT)
+    except MemoryError:
+        print("fuseloc: this machine ran out of memory; give fewer proteins at once, or --jobs 1", file=sys.stderr)
+        sys.exit(EXIT_BAD_INPUT)
     except SystemExit as leaving:
         if leaving.code == EXIT_INTERRUPTED:  # a normal exit aborts while a worker thread is in C++
             os._exit(EXIT_INTERRUPTED)
