@@ -104,7 +104,8 @@ def made_up(ids=IDS, scheme=COMPARTMENTS, validated=True):
     validation = {"proteins": 80, "accuracy": 0.825, "baseline": 0.312, "calibration_error": 0.01, "calibration": bins}
     match = {"path": "/home/someone/<i>net.tsv", "kind": "network", "found": 130, "matched": 110, "unmatched": ["Q1"]}
     run = {
-        "options": {"organism": "human", "preset": "default"},
+        "options": {"preset": "default"},
+        "organism": "human",
         "inputs": [{"path": "/home/someone/proteins.fasta"}],
         "matches": [match],
         "proteins": len(ids),

@@ -39,18 +39,18 @@ class ProteomeReport:
     def __init__(self) -> None:
         self._pieces: list[dict[str, str]] = []
         self._nodes: dict[str, Node] = {}
-        self._terms: dict[str, dict[str, Any]] = {}
+        self._called: set[str] = set()
 
     def add(self, piece: Annotation) -> "ProteomeReport":
         """Adds the next piece, or a whole annotation. Returns this report."""
-        self._run, self._sources = piece.run, piece.reasons.columns[2:].tolist()
+        self._run, self._terms, self._sources = piece.run, piece.graph, piece.reasons.columns[2:].tolist()
         if piece.run["proteins"] > MOST_PROTEINS:
             self._pieces.clear()
         else:
             subgraphs = Subgraphs.of(piece)
             self._pieces.append(pack(piece, subgraphs))
             self._nodes |= subgraphs.nodes
-            self._terms |= piece.graph
+            self._called.update(piece.go_terms["go_id"][piece.go_terms["called"]].unique())
         return self
 
     def _shared_data(self, descriptions: dict[str, str]) -> dict[str, Any]:
@@ -67,6 +67,7 @@ class ProteomeReport:
             "parts": places.cell_parts(covered),
             "words": places.location_words(covered, self._terms),
             "terms": {go_id: [term["name"], term["parents"]] for go_id, term in self._terms.items()},
+            "calledTerms": sorted(self._called),
             "shades": SHADES,
             "subgraph": drawing() | {"nodes": self._nodes},
             "enrichment": blanks_of("drawings/enrichment.svg") | {"significant": SIGNIFICANT, "most": MOST_CHARTED},

@@ -14,7 +14,7 @@ from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate.reading import with_all_columns
 from fuseloc.report.annotate.subgraph import Subgraphs
 
-_DECIMALS = {"probability": 4, "blind_probability": 4, "weight": 3, "identity": 3}
+_DECIMALS = {"probability": 4, "probabilities": 4, "shifts": 2, "blind_probability": 4, "weight": 3, "identity": 3}
 _PROTEIN_TEXTS = "id gene description location locations known note basis blind_location membrane"
 
 
@@ -49,15 +49,14 @@ class _Columns:
         codes, labels = pd.factorize(column)
         return self._integers(codes + 1) | {"labels": ["", *labels.tolist()]}
 
-    def table(self, rows: pd.DataFrame, texts: str, numbers: str = "", wide: Sequence[str] = ()) -> dict[str, Any]:
-        """The rows of protein `p` run from `starts[p]` to `starts[p + 1]`. The `wide` columns are read as one list."""
+    def table(self, rows: pd.DataFrame, texts: str, numbers: str = "", **lists: Sequence[str]) -> dict[str, Any]:
+        """The rows of protein `p` run from `starts[p]` to `starts[p + 1]`. Each of `lists` is of several columns."""
         owners = rows["protein"].to_numpy() if "id" not in rows else self._ids.get_indexer(rows["id"])
         order = np.argsort(owners, kind="stable")
         rows, starts = rows.iloc[order], np.searchsorted(owners[order], np.arange(len(self._ids) + 1))
         columns: dict[str, Any] = {name: self.texts(rows[name]) for name in texts.split()}
         columns |= {name: self.numbers(rows[name], _DECIMALS.get(name, 0)) for name in numbers.split()}
-        if wide:
-            columns["values"] = [self.numbers(rows[name], 2 if "target" in rows else 4) for name in wide]
+        columns |= {name: [self.numbers(rows[one], _DECIMALS[name]) for one in own] for name, own in lists.items()}
         return {"starts": self._integers(starts), "columns": columns}
 
 
@@ -70,13 +69,15 @@ def pack(piece: Annotation, subgraphs: Subgraphs) -> dict[str, str]:
     called = piece.go_terms["called"].to_numpy(dtype=bool)
     others = terms[~called].assign(percent=100 * terms["probability"][~called])
     tables = {
-        "locations": columns.table(locations, _PROTEIN_TEXTS, "blind_probability", piece.run["locations"]),
+        "locations": columns.table(
+            locations, _PROTEIN_TEXTS, "blind_probability", probabilities=piece.run["locations"]
+        ),
         "proteins": columns.table(piece.proteins, "aliases", "length"),
         "calledTerms": columns.table(terms[called], "go_id", "probability"),
         "otherTerms": columns.table(others, "go_id", "percent"),
         "blindCalls": columns.table(piece.blind_calls, "target"),
         "placed": columns.table(subgraphs.placed, "node", "x"),
-        "reasons": columns.table(piece.reasons, "target", wide=piece.reasons.columns[2:].tolist()),
+        "reasons": columns.table(piece.reasons, "target", shifts=piece.reasons.columns[2:].tolist()),
         "support": columns.table(support, "source other gene species locations", "weight identity"),
         "signals": columns.table(signals, "signal", "start end probability"),
     }

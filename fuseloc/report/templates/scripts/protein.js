@@ -73,10 +73,10 @@ function reasonsTable(data, protein) {
   const reasons = protein.rows("reasons").map((row) => ({ ...row, probability: probabilityOf(data, protein, row.target) }));
   if (!reasons.length) return element("p", {}, "This model does not give reasons for its calls.");
   reasons.sort((a, b) => b.probability - a.probability);
-  const row = ({ target, probability, values = [] }) => {
+  const row = ({ target, probability, shifts }) => {
     const label = data.terms.has(target) ? termLink(target, targetName(data, target)) : breakable(target);
     const style = protein.called.includes(target) && !belowThreshold(data, protein, target) ? "called" : "";
-    return element("tr", {}, element("th", { scope: "row", class: style }, label), numberCell(twoPlaces(probability)), values.map(shiftCell));
+    return element("tr", {}, element("th", { scope: "row", class: style }, label), numberCell(twoPlaces(probability)), shifts.map(shiftCell));
   };
   const heading = ({ name, description = "" }) => element("th", { scope: "col", class: "upright", title: description }, element("span", {}, name));
   const [terms, locations] = [true, false].map((isTerm) => reasons.filter(({ target }) => data.terms.has(target) === isTerm).map(row));

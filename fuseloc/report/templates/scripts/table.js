@@ -66,7 +66,7 @@ function fillMenus(data, lists) {
   const option = (value, label) => element("option", { value }, label);
   const offered = [...lists].filter(([key, { has }]) => ["new", "disagree"].includes(key) || data.proteins.some(has));
   byId("list").append(...offered.map(([key, { label }]) => option(key, label)));
-  const terms = [...data.terms].filter(([id]) => id in data.subgraph.nodes); // every called term is drawn
+  const terms = data.calledTerms.map((id) => [id, data.terms.get(id)]);
   terms.sort(([, a], [, b]) => a.name.localeCompare(b.name, "en"));
   byId("place").append(
     element("optgroup", { label: "Locations" }, data.shown.map((name) => option(name, name))),

@@ -40,8 +40,7 @@ async function unpackPiece(piece, data) {
     const [[protein], [more]] = [rows("locations", number), rows("proteins", number)];
     return Object.assign(protein, {
       rows: (name) => rows(name, number),
-      probabilities: protein.values,
-      top: protein.values[data.locations.indexOf(protein.location)] ?? null,
+      top: protein.probabilities[data.locations.indexOf(protein.location)] ?? null,
       called: listIn(protein.locations),
       known: listIn(protein.known),
       aliases: listIn(more?.aliases),
