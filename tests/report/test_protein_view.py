@@ -81,6 +81,9 @@ def test_the_track_and_the_saved_figures_are_whole_and_legible_on_a_phone(opened
             "KDEL: residues 397\u2013400",
         ]
         expect(page.locator("#signals li")).to_contain_text(signals)
+        expect(page.locator("#aliases a").first).to_have_attribute(
+            "href", "https://www.uniprot.org/uniprotkb/P04637/entry"
+        )
         assert fits_a_phone(page)
         chain, segment = (page.locator(f"#track {part}").bounding_box() for part in (".chain", "[title^=trans]"))
         assert (segment["x"] - chain["x"]) / chain["width"] == pytest.approx(300 / 400, abs=0.005)

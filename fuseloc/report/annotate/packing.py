@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fuseloc.ensemble.result import Annotation
-from fuseloc.report.annotate.reading import with_all_columns
 from fuseloc.report.annotate.subgraph import Subgraphs
 
 _DECIMALS = {"probability": 4, "probabilities": 4, "shifts": 2, "blind_probability": 4, "weight": 3, "identity": 3}
@@ -62,15 +61,12 @@ class _Columns:
 
 def pack(piece: Annotation, subgraphs: Subgraphs) -> dict[str, str]:
     """The tables of some proteins, compressed, so that a run need not keep the tables themselves."""
-    locations, support, signals = (
-        with_all_columns(getattr(piece, name), name) for name in ("locations", "support", "signals")
-    )
-    columns, terms = _Columns(locations["id"]), piece.go_terms[["id", "go_id", "probability"]]
+    columns, terms = _Columns(piece.locations["id"]), piece.go_terms[["id", "go_id", "probability"]]
     called = piece.go_terms["called"].to_numpy(dtype=bool)
     others = terms[~called].assign(percent=100 * terms["probability"][~called])
     tables = {
         "locations": columns.table(
-            locations, _PROTEIN_TEXTS, "blind_probability", probabilities=piece.run["locations"]
+            piece.locations, _PROTEIN_TEXTS, "blind_probability", probabilities=piece.run["locations"]
         ),
         "proteins": columns.table(piece.proteins, "aliases", "length"),
         "calledTerms": columns.table(terms[called], "go_id", "probability"),
@@ -78,7 +74,7 @@ def pack(piece: Annotation, subgraphs: Subgraphs) -> dict[str, str]:
         "blindCalls": columns.table(piece.blind_calls, "target"),
         "placed": columns.table(subgraphs.placed, "node", "x"),
         "reasons": columns.table(piece.reasons, "target", shifts=piece.reasons.columns[2:].tolist()),
-        "support": columns.table(support, "source other gene species locations", "weight identity"),
-        "signals": columns.table(signals, "signal", "start end probability"),
+        "support": columns.table(piece.support, "source other gene species locations", "weight identity"),
+        "signals": columns.table(piece.signals, "signal", "start end probability"),
     }
     return {"tables": packed_json(tables), "content": _compressed(columns.content)}

@@ -4,7 +4,7 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import fields, replace
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ def _unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and spreadsheet_text(text[1:]) == text else text
 
 
-def with_all_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
+def _with_all_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
     """The table of that name, with the columns that its release did not write left empty."""
     absent = [column for column in COLUMNS[name].split() if column not in table]
     return table.assign(**{column: np.nan if column in _NOT_TEXT else "" for column in absent})
@@ -51,7 +51,7 @@ def with_all_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
 def _read_table(path: Path, mark: str) -> pd.DataFrame:
     """Only the lines that hold `mark` are parsed, which saves most of the time and memory."""
     if path.stem in _NOT_IN_FIRST_RELEASE and not path.exists():
-        return with_all_columns(pd.DataFrame(), path.stem)
+        return _with_all_columns(pd.DataFrame(), path.stem)
     types = {column: _NOT_TEXT.get(column, "object") for column in COLUMNS[path.stem].split()}
     with reading(path), path.open(encoding="utf-8-sig") as file:
         header = file.readline()
@@ -63,7 +63,7 @@ def _read_table(path: Path, mark: str) -> pd.DataFrame:
     for name in table.select_dtypes("object"):
         codes, texts = pd.factorize(table[name].to_numpy())  # an empty cell has the code -1
         table[name] = pd.Series(np.array([*map(_unguarded, texts), ""], dtype=object)[codes], dtype=object)
-    return with_all_columns(table.rename(columns=_unguarded), path.stem)
+    return _with_all_columns(table.rename(columns=_unguarded), path.stem)
 
 
 def read_annotation(
@@ -97,4 +97,4 @@ def as_annotation(results: Annotation | FilePath, tables: Collection[str]) -> An
         return read_annotation(results, tables=tables, called_only=True)
     if not isinstance(results, Annotation):
         raise FuselocError(f"the results are what `annotate` returned or its folder, not a {type(results).__name__}")
-    return replace(results, **{name: with_all_columns(getattr(results, name), name) for name in COLUMNS})
+    return results

@@ -61,14 +61,15 @@ function uniprotLink(accession, text) {
   return outsideLink(`https://www.uniprot.org/uniprotkb/${accession}/entry`, text);
 }
 
-function databaseLinks(id) {
-  const [accession, locus] = [accessionIn(id), SGD.exec(id)?.[1]];
-  if (locus) return [outsideLink(`https://www.yeastgenome.org/locus/${locus}`, "SGD")];
-  if (!accession) return [];
+// An alias is trusted to be the protein's accession only if no other could be.
+function databaseLinks({ id, aliases }) {
+  const others = new Set(aliases.map(accessionIn).filter(Boolean));
+  const [accession, locus] = [accessionIn(id) ?? (others.size === 1 && [...others][0]), SGD.exec(id)?.[1]];
   return [
-    uniprotLink(accession, "UniProt"),
-    outsideLink(`https://www.ebi.ac.uk/QuickGO/annotations?geneProductId=${accession}`, "QuickGO"),
-  ];
+    locus && outsideLink(`https://www.yeastgenome.org/locus/${locus}`, "SGD"),
+    accession && uniprotLink(accession, "UniProt"),
+    accession && outsideLink(`https://www.ebi.ac.uk/QuickGO/annotations?geneProductId=${accession}`, "QuickGO"),
+  ].filter(Boolean);
 }
 
 function termLink(goId, text) {

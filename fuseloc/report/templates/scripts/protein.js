@@ -116,7 +116,7 @@ function supportTables(data, protein) {
 }
 
 function signalItems(signals) {
-  const span = ({ start, end, probability }) => `${start}–${end}${probability === null ? "" : ` (probability ${twoPlaces(probability)})`}`;
+  const span = ({ start, end, probability }, place) => `${start}–${end}${probability === null ? "" : ` (${place ? "" : "probability "}${twoPlaces(probability)})`}`;
   const item = (name) => [signalMark(name), `${name}: residues ${signals.filter(({ signal }) => signal === name).map(span).join(", ")}`];
   const items = [...new Set(signals.map(({ signal }) => signal))].map(item);
   return (items.length ? items : ["No sorting signal or membrane segment was found."]).map((one) => element("li", {}, one));
@@ -164,7 +164,7 @@ function showProtein(data, name) {
   const others = aliases.filter((alias) => ![gene, ...id.split("|")].includes(alias));
   byId("name").replaceChildren(...(gene && gene !== id ? [`${gene} `, element("small", {}, id)] : [id]));
   byId("description").append(description);
-  byId("aliases").append(...databaseLinks(id), ...(others.length ? [`Also called ${some(others, 12)}`] : []));
+  byId("aliases").append(...databaseLinks(protein), ...(others.length ? [`Also called ${some(others, 12)}`] : []));
   byId("facts").replaceChildren(...facts(data, protein));
   if (protein.location) showDetails(data, protein);
 }

@@ -15,7 +15,7 @@ function readyLists(data) {
       "disagree",
       "Confident disagreements",
       (p) => confident(p, p.blind_probability) && disagrees(p),
-      `With its own and its family's annotations hidden, the protein gets ${data.confident} or more elsewhere, and no known location is called.`,
+      `With its own and its family's annotations hidden, the protein gets ${data.confident} or more elsewhere, and no known location is called. The shaded columns use all the evidence.`,
     ],
     ...Object.entries(data.bases).map(([basis, why]) => [basis, `Basis: ${basis}`, (p) => p.basis === basis, `For each, ${why}.`]),
     ...Object.entries(data.membranes).map(([kind, label]) => [kind, label, (p) => p.membrane === kind]),
