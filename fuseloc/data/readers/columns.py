@@ -14,6 +14,7 @@ from fuseloc.errors import FuselocError, InputError, some
 
 ROLES = ("id", "location", "partner", "weight", "score", "sheet")
 NO_WEIGHT = "none"
+_BY_CHANCE = 0.1  # a column with this share of the best one's matches, or less, is not one of ids
 
 
 class ColumnChooser:
@@ -42,6 +43,10 @@ class ColumnChooser:
     def is_protein(self, name: str) -> bool:
         """Whether a FASTA header has this name."""
         return name in self.ids or bool(self._identifiers.candidates(name))
+
+    def _meant(self, cell: str) -> Collection[int]:
+        """The proteins that a cell names. One with spaces is a whole header, or else free text."""
+        return self._identifiers.candidates(cell) if " " not in cell or cell.split()[0] in self.ids else ()
 
     def open(self, source: TableSource, member: MemberChoice | None = None) -> Table:
         """A table, from the sheet that the user names. Failing that, `member` picks a sheet, or a file in a zip."""
@@ -100,10 +105,10 @@ class ColumnChooser:
         """The column that names the proteins. Of several that do, it is the fullest, if they never disagree."""
         if len(candidates) == 1:
             return candidates[0]
-        meant = {c: [self._identifiers.candidates(cell) for cell in table.cells(c)] for c in candidates}
-        naming = sorted(
-            (c for c in candidates if any(meant[c])), key=lambda c: (-sum(map(bool, meant[c])), table.title(c))
-        )
+        meant = {column: [self._meant(cell) for cell in table.cells(column)] for column in candidates}
+        hits = {column: sum(map(bool, rows)) for column, rows in meant.items()}
+        naming = [column for column in candidates if hits[column] > _BY_CHANCE * max(hits.values())]
+        naming.sort(key=lambda column: (-hits[column], table.title(column)))
         rows = zip(*(meant[column] for column in naming), strict=True)
         if naming and all(set.intersection(*map(set, filter(None, row))) for row in rows if any(row)):
             return naming[0]

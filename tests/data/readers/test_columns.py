@@ -13,7 +13,7 @@ from tests.input_files import DATA, NUCLEUS, SGD, UNIPROT, labels, load, locatio
 TABLES = [
     ("known", "id,location,evidence\n" + "YA9,ER,\n" * 220 + "YA1,nucleus,IEA\nYA2,ER,IDA\nYA3,Golgi,\n"),
     ("known", "Gene,location,additional location,present,n\nGEN1,nucleus,ER,Y,1\nGEN2,ER,,N,2\nGEN3,blob,PM,+,3\n"),
-    ("known", "Hit,Where,Length,Note\nYA1,nucleus,30,x\nYA2,unknown,31,y\nYA3,ER/Golgi,32,z\n"),
+    ("known", "Hit,Where,Length,Note\nYA1,nucleus,30,GEN2 partner\nYA2,unknown,31,y\nYA3,ER/Golgi,32,z\n"),
     ("known", "id,GO id,location\nYA1,GO:0005634,\nYA2,,ER\nYA3,GO:0005739,mitochondrion\n"),
     (
         "network",
