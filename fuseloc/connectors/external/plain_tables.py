@@ -85,6 +85,8 @@ class PlainTable:
             return
 
         def is_header(cells: list[str]) -> bool:
+            if cells is table.sample[0][1] and not cells[0]:
+                return True  # pandas and R leave the ids without a title
             titles = (is_name_column(cell) or tool_named(cell) or _CALL.fullmatch(plain(cell)) for cell in cells)
             return sum(map(bool, cells)) > 1 and any(titles) and not any(map(is_number, cells))
 
@@ -110,7 +112,7 @@ class PlainTable:
         # A column that is titled UniProt may hold UniProt's locations.
         located = [c for c in table.columns("uniprot") if table.holds(c, self._is_location)]
         titled = ([c for c in table.columns(kind) if c not in located] for kind in (ID_COLUMN, SYMBOL_COLUMN))
-        if columns := chooser.named(table, "id") or next(filter(None, titled), []):
+        if columns := chooser.named(table, "id") or table.row_names() + next(filter(None, titled), []):
             return chooser.id_column(table, columns)
         calls = [column for column in range(table.width) if table.holds(column, self._is_location)]
         calls += [

@@ -135,7 +135,8 @@ def read_id_list(source: TableSource, chooser: ColumnChooser) -> IdTable:
         table.edit(lambda cells: " ".join(cells)[1:].split()[:1] * cells[0].startswith(">")).account.format = "FASTA"
     else:
         chooser.find_header(table, lambda cells: any(map(is_name_column, cells)), lambda cells: " " not in cells[0])
-    columns = chooser.named(table, "id") or [c for c, title in enumerate(table.header) if is_name_column(title)]
+    titled = [column for column, title in enumerate(table.header) if is_name_column(title)]
+    columns = chooser.named(table, "id") or table.row_names() + titled
     if not (table.header or columns) and table.width > 1 and not table.holds(0, is_number):
         # There are several ids to a line, or else each id has its description after it.
         later = [cell for column in range(1, table.width) for cell in table.cells(column) if cell]

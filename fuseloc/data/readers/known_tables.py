@@ -134,7 +134,7 @@ class _LabelTable:
         if not (ids or any(map(is_name_column, table.header))):
             located = [column for column in range(table.width) if table.holds(column, self._is_location)]
             ids = [chooser.untitled_id_column(table, {*self._labels, *self._evidence, *located})]
-        self._names = NameColumns(table, ids, titled=not ids, taken=self._labels)
+        self._names = NameColumns(table, ids or table.row_names(), titled=not ids, taken=self._labels)
 
     def _place(self, name: str) -> str | None:
         place = self._words.get(plain(name)) or self.found.scheme.place_named(name, self.found.ontology)
@@ -182,7 +182,7 @@ class _LabelTable:
         table = self.table
         columns = range(table.width) if table.width > 1 else ()
         # Without a header, a column that few rows reach is the overflow of the one before it.
-        full = [c for c in columns if table.header or 2 * sum(map(bool, table.cells(c))) > len(table.cells(c))]
+        full = [c for c in columns if table.header or c < 2 or 2 * sum(map(bool, table.cells(c))) > len(table.cells(c))]
         found = [c for c in full if table.holds(c, GO_ID.search)] or [
             c for c in full if table.holds(c, self._is_location)
         ]

@@ -36,7 +36,7 @@ class Frame:
     """A pandas object that stands in for a file."""
 
     name: str  # what messages call it
-    data: pd.DataFrame | pd.Series
+    data: pd.DataFrame | pd.Series = field(repr=False)
 
     def __str__(self) -> str:
         return self.name

@@ -226,6 +226,10 @@ class Table:
         """Whether at least half of a column's values pass a test, missing ones aside."""
         return most_pass(Counter(self.cells(column)), test)
 
+    def row_names(self) -> list[int]:
+        """The first column, if it has names and no title, as pandas and R write a table that is indexed by id."""
+        return [0] if self.header[:1] == [""] and not self.holds(0, is_number) else []
+
     def rows(self, width: int, kind: str) -> Iterator[Row]:
         """The rows that have `width` cells or more. At the end, it refuses a file that is not of this `kind`."""
         total = line = 0

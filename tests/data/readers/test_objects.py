@@ -61,9 +61,11 @@ def test_what_is_not_proteins(given, problem):
         {"YA1": ["nucleus", "cytosol"]},
         [("YA1", "nucleus;cytosol")],
         pd.DataFrame({"location": [["nucleus", "cytosol"]]}, index=["YA1"]),
+        pd.DataFrame({"gene": ["ABC1"], "location": ["nucleus;cytosol"]}, index=["YA1"]),
+        pd.Series({"YA1": "nucleus;cytosol", "YA2": None, "YA3": None}),
         io.StringIO("YA1\tnucleus\nYA1\tcytosol\n"),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_tables_as_a_notebook_has_them(known):
     assert locations(load(None, known=known)) == {1: ["Cytoplasm", "Nucleus"]}
@@ -98,3 +100,10 @@ def test_evidence_may_name_its_locations():
 def test_evidence_is_checked(name, scores, problem):
     with pytest.raises(FuselocError, match=problem):
         load(None, predictions=Evidence(name, scores))
+
+
+def test_a_series_names_its_predictor():
+    calls = pd.Series({"YA1": "nucleus", "YA2": "ER"}, name="My Tool")
+    for given in (calls, calls.to_frame(), io.StringIO(calls.to_csv())):
+        (evidence,) = load(None, predictions=given, predictors="My Tool").external
+        assert (evidence.predictor, list(evidence.scores.index)) == ("my-tool", ["YA1", "YA2"])
