@@ -23,12 +23,13 @@ from fuseloc.ensemble.sources import Sources
 from fuseloc.ensemble.steps.cohort import Cohort
 from fuseloc.ensemble.steps.fusion import Fusion
 from fuseloc.ensemble.steps.knowledge import Knowledge
-from fuseloc.ensemble.thresholds import EXACTNESS, best_thresholds
+from fuseloc.ensemble.thresholds import best_thresholds
 from fuseloc.fgga.fused.factors import products
 from fuseloc.fgga.fused.revision import OWN_POOLS, TERM_NODES, Revision, log_odds
 from fuseloc.runtime import Runtime
 
 _HOLD_SHARED, _HOLD_OWN = 1.0, 60.0  # precisions of the priors: each compartment's weights keep near the shared ones
+_EXACTNESS = 0.6  # what getting the whole set of compartments right counts for, beside micro and macro F1
 _EVERY_FOR_TERMS = 8  # of the proteins; the few weights of the terms need no more
 
 
@@ -177,5 +178,6 @@ def fit_revision(model: Model, library: Library, runtime: Runtime) -> tuple[Revi
     revision = Revision(
         homologues, terms, own, reliability, *_fit_fragments(model, library, truth, homologues, runtime)
     )
-    thresholds = best_thresholds(np.tile(labels, (2, 1)), np.r_[informed, blind], EXACTNESS)
+    # Thresholds matter where the probabilities are middling, which is for proteins with no known family.
+    thresholds = best_thresholds(labels, blind, _EXACTNESS)
     return revision, dict(zip(PLACES, thresholds, strict=True))
