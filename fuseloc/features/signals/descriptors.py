@@ -1,24 +1,17 @@
-"""Sorting signals: where they lie in a protein, and the Signal+ descriptors (docs/features.md lists them).
+"""The Signal+ descriptors: rules and motifs of sorting signals, as numbers (docs/features.md lists them).
 
-The shipped sequence heads read `signal_features`, so a change to it means training them again.
+Stored models read `signal_features`, so its values must not change.
 """
 
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuseloc.features.signals import physics
 from fuseloc.features.signals.physics import AMINO_ACIDS, HELIX, residues
-
-
-class Signal(NamedTuple):
-    name: str
-    start: int  # from 1
-    end: int  # the last residue
 
 
 class _Motif:
@@ -33,19 +26,15 @@ class _Motif:
         return [match.span() for match in self.pattern.finditer(sequence, start, end)]
 
 
-_TOM20, _EXPORT = "Tom20 motif", "nuclear export motif"
-_SHOWN = {
-    _TOM20: _Motif("[LFIVWYMCA].[RKH][LFIVWYMCA]{2}", 40),
+MOTIFS = {
+    "Tom20 motif": _Motif("[LFIVWYMCA].[RKH][LFIVWYMCA]{2}", 40),
     "nuclear import motif": _Motif("[KR][KR]{3,}|P.{0,2}K[KR].[KR]"),
     "bipartite nuclear import motif": _Motif("[KR][KR].{9,12}(?:K[KR].?[KR]|K.[KR][KR])"),
-    _EXPORT: _Motif("L.{2,3}[LIVFM][^LIVFMWP]{2,3}L[^LIVFMWP][LI]"),
+    "nuclear export motif": _Motif("L.{2,3}[LIVFM][^LIVFMWP]{2,3}L[^LIVFMWP][LI]"),
     "ER retention (KDEL)": _Motif("[KHR][DEN]EL$", -4),
     "ER retention (dilysine)": _Motif("K.?K..$", -5),
     "peroxisomal signal 1": _Motif("[SAC][KRH][LM]$", -3),
     "peroxisomal signal 2": _Motif("[RK][LVIQ]..[LVIH][LSGAK].[HQ][LAF]", 40),
-}
-# Too common by chance to show, or not sorting signals themselves, but of use to a classifier.
-MOTIFS = _SHOWN | {
     "weak ER retention": _Motif("[KRHQSAT][DENQ]E[LFI]$", -4),
     "weak peroxisomal signal 1": _Motif("[SACPGTN][KRHNQS][LMIF]$", -3),
     "N-terminal diarginine": _Motif("^M.{0,3}R.?R", 7),
@@ -91,28 +80,6 @@ SIGNAL_FEATURES = (
 )
 DESCRIPTOR_RANGE = 5  # standard deviations; the models see none of them further from its mean
 _LETTERS = residues(AMINO_ACIDS)
-_CLEARLY_IN_MEMBRANE = 1.9  # many soluble proteins have a buried helix that just passes the usual hydropathy
-
-
-def found_signals(sequence: str) -> list[Signal]:
-    """The signals that simple rules find, in order of position. They are leads, and many arise by chance.
-
-    >>> found_signals("MKWVTFISLLFLFSSAYSRGVFRRDAHKSEVAHRFKDEL")
-    [Signal(name='signal peptide', start=1, end=18), Signal(name='ER retention (KDEL)', start=36, end=39)]
-    """
-    codes = residues(sequence)
-    peptide, leader = physics.signal_peptide(codes), physics.presequence(codes)
-    starts, greatest = physics.membrane_helices(codes, peptide)
-    helices = starts.tolist() if greatest >= _CLEARLY_IN_MEMBRANE else []
-    found = [Signal(name, 1, end) for name, end in (("signal peptide", peptide), ("transit peptide", leader)) if end]
-    found += [Signal("transmembrane segment", start + 1, start + HELIX) for start in helices]
-    for name, motif in _SHOWN.items():
-        for start, end in motif.spans(sequence):
-            misplaced = name == _TOM20 and end > leader
-            buried = name == _EXPORT and (start < peptide or any(start - HELIX < helix < end for helix in helices))
-            if not (misplaced or buried):
-                found.append(Signal(name, start + 1, end))
-    return sorted(found, key=lambda signal: signal.start)
 
 
 def _charge(stretch: str) -> int:
