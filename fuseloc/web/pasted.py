@@ -24,6 +24,8 @@ def as_fasta(text: str, organism: Organism, most_proteins: int) -> tuple[str, li
     if re.search(rf"[A-Za-z]{{{_SHORTEST}}}|(?<![A-Za-z])[A-Za-z]{{{_BLOCK}}} [A-Za-z]{{{_BLOCK}}}(?![A-Za-z])", text):
         return f">protein\n{_one_sequence(text)}\n", []
     names = list(dict.fromkeys(re.findall(r"[^\s,;]+", text)))
+    if not names:
+        raise FuselocError("the pasted text has no sequence and no name")
     if len(names) > most_proteins:
         raise FuselocError(f"the pasted text has more than this server's limit of {most_proteins:,} proteins")
     return _looked_up(names, organism)
@@ -37,11 +39,11 @@ def _one_sequence(text: str) -> str:
     """The residues of one line, or of lines that a program has wrapped and perhaps numbered."""
     lines: list[tuple[int, str]] = []
     numbered = list(enumerate(text.rstrip().removesuffix("*").splitlines(), 1))
-    rulers = any(line.strip() and line.replace(" ", "").strip().isdigit() for _, line in numbered)
+    has_rulers = any("".join(line.split()).isdigit() for _, line in numbered)  # UniProt's, with blank lines between
     for number, line in numbered:
         blocks = [word for word in line.split() if not word.isdigit()]
         if not blocks:
-            if lines and not rulers:
+            if lines and not has_rulers:
                 raise _refusal(f"line {number} is blank, as between two")
             continue
         if odd := re.search(r"[^A-Za-z]", "".join(blocks)):
@@ -92,7 +94,7 @@ def _looked_up(names: list[str], organism: Organism) -> tuple[str, list[str]]:
         elif len(found) > 1:
             messages.append(f"The library has {len(found)} proteins for {name}: {some(ids[row] for row in found)}.")
         rows |= dict.fromkeys(found)
-    if missing or not rows:
+    if missing:
         where = "" if organism.is_group else f" for {organism.name}"
         raise FuselocError(
             f"fuseloc's library has no UniProt accession or gene name {some(missing)}{where}. It holds proteins of "

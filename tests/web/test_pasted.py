@@ -56,7 +56,7 @@ NOT_ONE = {
     "prose": ("where does my protein live", "no UniProt accession or gene name"),
     "long word": ("acetylcholinesterase", "could be a protein's name"),
     "peptide": ("MSKAV", "under 20 residues"),
-    "punctuation": (",;", "no UniProt accession"),
+    "punctuation": (",;", "no sequence and no name"),
     "long list": (" ".join(f"g{number}" for number in range(11)), "limit of 10 proteins"),
 }
 
