@@ -57,7 +57,7 @@ def run(organism: str, preset: str, runtime: Runtime) -> tuple[pd.DataFrame, NDA
     inferred = library.components["evidence"].isin([PHYLOGENY, UNIPROT])
     runs = {
         "heads and homologues": (library, "sequence,library"),
-        "without inferred rows": (replace(library, components=library.components[~inferred]), "sequence,library"),
+        "no votes from inferred rows": (replace(library, components=library.components[~inferred]), "sequence,library"),
         "heads alone": (library, "sequence"),
     }
     found = {}

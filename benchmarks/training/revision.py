@@ -22,7 +22,7 @@ from fuseloc.ensemble.model.fused import Model
 from fuseloc.ensemble.sources import Sources
 from fuseloc.ensemble.steps.cohort import Cohort
 from fuseloc.ensemble.steps.fusion import Fusion
-from fuseloc.ensemble.steps.knowledge import Knowledge
+from fuseloc.ensemble.steps.knowledge import Knowledge, voting
 from fuseloc.ensemble.thresholds import best_thresholds
 from fuseloc.fgga.fused.factors import products
 from fuseloc.fgga.fused.revision import OWN_POOLS, TERM_NODES, Revision, log_odds
@@ -59,7 +59,7 @@ class Group(NamedTuple):
 
     def voters(self, remote_only: bool = False) -> csr_array:
         found = self.knowledge.homologues
-        return found.matrix(found.hits["votes"] & ~(found.hits["family"] & remote_only))
+        return found.matrix(voting(found.hits, remote=True, family=not remote_only))
 
 
 def _groups(model: Model, library: Library, rows: NDArray, sequences: list[str], runtime: Runtime) -> list[Group]:

@@ -13,6 +13,7 @@ from benchmarks.training.heads import PLACES
 from benchmarks.training.proteomes import curators_labels, library_rows, proteome
 from fuseloc.data.evidence import SEQUENCE, Evidence
 from fuseloc.data.library import Library, load_library
+from fuseloc.data.ontology import EXTRACELLULAR
 from fuseloc.data.proteins import accession
 from fuseloc.ensemble.inputs import Inputs, load_inputs
 from fuseloc.ensemble.model.fused import WITHOUT_SEQUENCE, Model
@@ -25,7 +26,7 @@ from fuseloc.fgga.graph import TermGraph
 from fuseloc.runtime import Runtime
 
 SUBCONS = DATA / "human/subcons.csv.gz"
-_AGREED_COUNTS = 12
+_AGREED_COUNTS, _SECRETED_COUNTS = 12, 5
 PREDICTIONS = {
     "yeast": [DATA / "yeast/wolfpsort.txt", *sorted(DATA.glob("yeast/deeploc2.1/*"))],
     "human": [SUBCONS, *sorted(DATA.glob("human/deeploc2.1/*"))],
@@ -66,7 +67,8 @@ def _added_to_sequence(model: Model, library: Library, organism: str, runtime: R
 def _single_locations(inputs: Inputs, library: Library, graph: TermGraph) -> tuple[NDArray, NDArray[np.int64]]:
     """One compartment for each protein, as these tools name, and how often the protein counts.
 
-    Human proteins have SubCons's references. Those on which its two experimental ones agree count most.
+    Human proteins have SubCons's references. Those on which its two experimental ones agree count most. Neither
+    of those sees secreted proteins, which are counted up to about their share of a proteome.
     """
     if inputs.organism.name != "human":
         placed = curators_labels(library, library_rows(inputs.proteins), graph, PLACES, or_experiments=True)
@@ -76,7 +78,8 @@ def _single_locations(inputs: Inputs, library: Library, graph: TermGraph) -> tup
     located = table[["GOLDEN", "UNIPROT"]].bfill(axis=1)["GOLDEN"].dropna()
     placed = load_inputs(inputs.proteins, Sources(known=located)).known.labels(PLACES, inputs.ontology) == 1
     agreed = table["GOLDEN"].reindex(list(map(accession, inputs.proteins.ids))).notna().to_numpy()
-    return placed, placed.any(axis=1) * np.where(agreed, _AGREED_COUNTS, 1)
+    secreted = placed[:, PLACES.index(EXTRACELLULAR)]
+    return placed, placed.any(axis=1) * np.where(agreed, _AGREED_COUNTS, np.where(secreted, _SECRETED_COUNTS, 1))
 
 
 def without_sequence(model: Model, library: Library, runtime: Runtime, held_out: Collection[str] = ()) -> Model:

@@ -42,7 +42,7 @@ def _fused_method(cohort: Cohort, blind: bool, folds: Folds | None = None) -> It
     method.weigh_sources(folds)
     for rows in method.pieces(folds):
         # 4. Pass the evidence down the GO graph.
-        prediction = method.propagate(rows)
+        prediction = method.propagate(rows, blind)
         # 5. Revise it by what is known of the protein's homologues and, unless blind, of its family and itself.
         yield method.revise(prediction, rows, blind)
 

@@ -29,7 +29,7 @@ from fuseloc.runtime import Runtime
 
 LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05
 SUPPORT_COLUMNS = ["id", "source", "other", "weight", "gene", "species", "identity", "locations"]
-_DECIMALS = 4
+_DECIMALS, _MOST_SUPPORT = 4, 5
 _SHORTEST_RELIABLE = 30  # residues; the training sets have almost none shorter
 _PARTIAL = {
     (False, False): "",
@@ -171,7 +171,8 @@ class _Tables:
         texts = {name: support[name].astype(object).fillna("") for name in ("gene", "species", "locations")}
         row, weight = pd.Index(self.ids).get_indexer(support["id"]), support["weight"].astype(float).round(3)
         support = support.assign(row=row, weight=weight, **texts)
-        return support.sort_values(["row", "source"], kind="stable")[SUPPORT_COLUMNS]
+        support = support.sort_values(["row", "source", "weight"], ascending=[True, True, False], kind="stable")
+        return support.groupby(["row", "source"]).head(_MOST_SUPPORT)[SUPPORT_COLUMNS]
 
     def signals(self, runtime: Runtime) -> SortingSignals:
         prediction, proteins = self.prediction, self.inputs.proteins

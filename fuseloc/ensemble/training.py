@@ -18,7 +18,7 @@ from fuseloc.ensemble.model.fused import FUSED, HEADS, Model, TrainingProteins
 from fuseloc.ensemble.model.published import PUBLISHED_METHODS, PublishedModel
 from fuseloc.ensemble.prediction import Prediction
 from fuseloc.ensemble.steps.cohort import Cohort
-from fuseloc.ensemble.steps.fusion import Fusion, fitted_rows, weights_name
+from fuseloc.ensemble.steps.fusion import Fusion, Weighings, fitted_rows, weights_name
 from fuseloc.ensemble.steps.method import FusedMethod
 from fuseloc.ensemble.thresholds import EXACTNESS, best_thresholds
 from fuseloc.errors import FuselocError
@@ -131,13 +131,13 @@ class Trainer:
         if from_scratch:
             terms = [*supported_terms(known, inputs.ontology, min_count), *inputs.scheme.places.values()]
             cohort.model = fit_heads(cohort, known, TermGraph.from_ontology(inputs.ontology, terms))
-        base, fusion = cohort.model, Fusion(cohort, min_count=min_count, trusts_labels=from_scratch)
+        base, fusion = cohort.model, Fusion(cohort, min_count=min_count, trusts_labels=from_scratch, for_reuse=True)
         folds = cluster_folds(cohort.families, inputs.proteins, FOLDS, known.labelled)
         if fusion.refits or from_scratch:
             FusedMethod(fusion).ask_partners()
             fitted, thresholds = fit_weights(fusion, folds)
         else:
-            log.warning("Nothing could be learned from these labels; give them to annotate with --known instead.")
+            log.warning("These labels are too few or too lopsided to learn weights from; the model only keeps them.")
             fitted, thresholds = {}, {}
 
         # One set of weights, whatever organism the model is later used on: they were fitted to go together.
@@ -185,7 +185,7 @@ class Trainer:
             cohort.model = fit_heads(cohort, shown, graph)
             method = FusedMethod(Fusion(cohort, graph, trusts_labels=True))
             method.ask_partners()
-            method.weighed = [method.fusion.learn(test, hidden=test)]
-            return method.propagate(rows)
+            method.weighings = Weighings([method.fusion.learn(test, hidden=test)])
+            return method.propagate(rows, blind=True)
 
         return (prediction for _, prediction in each_fold(predict, folds, "Folds", self.runtime))

@@ -1,6 +1,7 @@
 """`annotate` and `train` with known annotations and a network, on the example proteome."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -100,6 +101,27 @@ def test_a_proteins_own_annotations_do_not_reach_its_blind_call(others):
     for other in rest:
         assert other.loc[name].tolist() == first.loc[name].tolist()
         assert not other.equals(first)
+
+
+def test_a_trained_models_labels_reach_a_near_copy_but_not_its_blind_call():
+    name, copy = PROTEINS.ids[40], {"copy": PROTEINS.sequences[40][:-3] + "AAA"}
+    results = []
+    for location in ("Nucleus", "Peroxisome"):
+        model = train(PROTEINS, known=TRUTH.mask(TRUTH.index == name, location), preset="fast")
+        # The weights have seen every label, as the shipped ones have; what must not count is the stored label.
+        model = replace(model, weights=results[0][0].weights) if results else model
+        results.append((model, annotate(copy, model=model, signals=False).locations.iloc[0]))
+    (_, first), (_, second) = results
+    assert first["blind_probability"] == second["blind_probability"]
+    assert first["Peroxisome"] < second["Peroxisome"]
+
+
+def test_training_on_a_lopsided_list_does_not_spread_its_base_rates(alone):
+    known = pd.concat(
+        TRUTH[name == TRUTH][:count] for name, count in (("Nucleus", 35), ("Mitochondrion", 5), ("Peroxisome", 5))
+    )
+    model = train(PROTEINS.take(np.flatnonzero(TRUTH.index.isin(known.index))), known=known, preset="fast")
+    assert scores(run(model=model))["Nucleus"].mean() == pytest.approx(scores(alone)["Nucleus"].mean(), abs=0.02)
 
 
 def test_the_estimator_cross_validates_fits_and_predicts(alone):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from fuseloc import FuselocError, Localizer, annotate, collect, read_fasta
+from fuseloc.connectors.builtin.sequence import FoldHeads
 from fuseloc.data.library import load_library
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.proteins import Protein, Proteins
@@ -73,6 +74,7 @@ def test_deep_terms_come_from_annotations_and_homologues(known):
     copy = annotate({"H4": near_copy(SEQUENCES["H4"])}, organism="human")
     for result in (known, copy):
         assert "nucleosome" in set(result.go_terms.query("id == 'H4' and called")["name"])
+    assert "microbody" not in set(copy.go_terms.query("called")["name"])  # a screen of a plant's H4
     assert not known.go_terms["name"].str.contains("plastid|thylakoid|fungal").any()
 
 
@@ -90,6 +92,20 @@ def test_blind_uses_no_family_and_forces_nothing(known):
     assert blind.locations["location"].tolist() == known.locations["blind_location"].tolist()
     assert blind.support["identity"].max() < 0.5
     assert "Mitochondrion" not in blind.locations.set_index("id").loc["P53", "locations"]
+
+
+def test_the_familys_annotations_do_not_reach_a_blind_call():
+    library, sample = load_library(), read_fasta(EXAMPLES / "proteome-sample.fasta.gz").take(range(0, 300, 10))
+    hits = Homologues.find(sample.sequences, library, close_only=True).hits
+    family = np.isin(np.arange(len(library)), hits["target"][hits["family"]])
+    apart = ~np.isin(np.arange(len(sample)), hits["query"][family[hits["target"]] & ~hits["family"]])
+    table = library.table.assign(compartments=library.table["compartments"].astype(str).mask(family, "Nucleus"))
+    before, after = (
+        Localizer(preset="fast", blind=True, library=own).predict_proba(sample)[list(COMPARTMENTS.places.values())]
+        for own in (library, replace(library, table=table))
+    )
+    assert apart.sum() > 20
+    assert before[apart].equals(after[apart])
 
 
 def test_every_family_of_the_library_lies_in_one_fold():
@@ -168,7 +184,8 @@ def test_no_family_is_split_however_large():
 
 def test_a_second_reading_changes_the_doubtful_proteins_alone():
     model = read_model(FIXTURES / "model-format-2-fused")
-    second = model.library.second
+    heads = FoldHeads([head._replace(output_bias=head.output_bias + 1) for head in model.heads.heads])
+    second = model.library.second._replace(heads=heads)
 
     def read(second):
         plain = replace(model, weights={}, library=model.library._replace(second=second, foreign_above=np.inf))

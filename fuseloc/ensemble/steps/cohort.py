@@ -49,7 +49,7 @@ class Cohort:
         has_labels: Whether the run itself has any known location.
         sources: The built-in predictors that run.
         row_of: For each protein of the run, in its order, its row here.
-        stored_folds: The folds that a trained model's proteins had.
+        stored: What a trained model knows of its own proteins, and `stored_folds` the folds that they had.
     """
 
     model: Model
@@ -59,6 +59,7 @@ class Cohort:
     has_labels: bool
     sources: list[str]
     row_of: NDArray[np.int64]
+    stored: Known | None
     stored_folds: Folds
     library: Library | None
 
@@ -95,7 +96,7 @@ class Cohort:
         sought = None if has_labels or (inputs.network is not None and model.library) else len(order)
         material = Material(inputs.proteins, inputs.network, vectors, runtime, sought=sought, format_1=model.literal)
         library = (library or load_library()) if model.library else None
-        return cls(model, inputs, material, known, has_labels, sources, np.argsort(order), folds, library)
+        return cls(model, inputs, material, known, has_labels, sources, np.argsort(order), stored, folds, library)
 
     def __len__(self) -> int:
         return len(self.inputs.proteins)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from fuseloc.data.evidence import SEQUENCE, Evidence
 from fuseloc.data.known import Known, Labels
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology import members
-from fuseloc.ensemble.folds import FOLDS, UNTESTED, Folds, cluster_folds
+from fuseloc.ensemble.folds import FOLDS, UNTESTED, Folds, cluster_folds, each_fold
 from fuseloc.ensemble.model.fused import WITHOUT_SEQUENCE
 from fuseloc.ensemble.steps.cohort import Cohort
 from fuseloc.ensemble.steps.reading import sequence_odds
@@ -38,6 +38,7 @@ from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
 log = logging.getLogger(__name__)
 _CAUTIOUS_WEIGHT = 0.2  # shared among the predictors that the model has no weights for
 _MOST_FOLDS_AT_ONCE = 2  # each holds its own evidence in memory
+_TASK = "Weighing the evidence"
 _MOST_FITTED = 12_000  # known proteins in one fit of the weights; more change nothing, and take memory
 Rows = NDArray[np.int64]
 
@@ -61,6 +62,13 @@ class Weighed(NamedTuple):
     support: list[pd.DataFrame]
 
 
+class Weighings(NamedTuple):
+    """Every row weighed blind. Without the library, which adds the family's annotations later, some also with those."""
+
+    blind: list[Weighed]
+    informed: Weighed | None = None
+
+
 class Fusion:
     """A cohort on the factor graph.
 
@@ -69,6 +77,7 @@ class Fusion:
         graph: In place of the model's terms and those that the labels support.
         min_count: The fewest known proteins with which a term is learned.
         trusts_labels: Whether to learn base rates even from a lopsided list, as heads that were trained on it have.
+        for_reuse: Whether the weights are fitted to be saved.
     """
 
     def __init__(
@@ -77,6 +86,7 @@ class Fusion:
         graph: TermGraph | None = None,
         min_count: int = MIN_POSITIVES,
         trusts_labels: bool = False,
+        for_reuse: bool = False,
     ) -> None:
         self.cohort, self.model, self.inputs = cohort, cohort.model, cohort.inputs
         self.has_labels, self._trusts_labels, ontology = cohort.has_labels, trusts_labels, self.inputs.ontology
@@ -91,6 +101,7 @@ class Fusion:
         has_vectors = cohort.material.embeddings is not None
         self.has_sequence = self.model.reads_sequence and SEQUENCE in cohort.sources and has_vectors
         self.uninformed = self._observe_heads(self.model.base_odds[:, None])
+        self._for_reuse = for_reuse
         self.partners: Partners | None = None
 
     def _observe_heads(self, odds: NDArray) -> Observed:
@@ -113,6 +124,9 @@ class Fusion:
         wanted = {*self.supported, *self.locations}
         return np.flatnonzero([place in wanted or not self.model.library for place in self.places])
 
+    def _labels_of(self, known: Known) -> Labels:
+        return known.labels([self.places[column] for column in self._labelled_columns], self.inputs.ontology)
+
     @cached_property
     def labels(self) -> Labels:
         """Protein by labelled column: what the weights and the trainable predictors may learn from.
@@ -121,16 +135,20 @@ class Fusion:
         for those the proteins that it leaves out stand in for negatives.
         """
         known, ontology, columns = self.cohort.known, self.inputs.ontology, self._labelled_columns
-        labels = known.labels([self.places[column] for column in columns], ontology)
+        labels = self._labels_of(known)
         if self._trusts_labels or not self.has_labels:
             return labels
         compartments = self.graph.columns_among(COMPARTMENTS.places.values())
         predicted = products(self.graph, self.sequence.own[:, 0], compartments) if self.has_sequence else None
-        broad = is_broad(known.labels(list(self.inputs.scheme.places.values()), ontology), predicted)
+        broad = is_broad(known.labels(list(self.inputs.scheme.places.values()), ontology), predicted, self._for_reuse)
         new = self._is_new[columns]
         unopposed = new & (labels == 1).any(axis=0) & (lacks_negatives(labels) | (not broad))
         labels[:, unopposed] = labels[:, unopposed] == 1
-        if not broad and self.has_sequence:
+        if not (broad or self.has_sequence):
+            log.warning(
+                "The known proteins are few or lopsided, and without the sequence the calls will be as lopsided."
+            )
+        elif not broad:
             log.info("The known proteins are too few or too alike to refit the weights; they count as annotations.")
             labels[:, ~new] = np.nan
         return labels
@@ -184,7 +202,7 @@ class Fusion:
         stored = {observed.predictor: self._stored(weights_name(observed)) for observed in observations}
         weights = {name: table for name, table in stored.items() if table is not None}
         sources, tools = [name for name in stored if name != SEQUENCE], [e.predictor for e in self.inputs.external]
-        if not self.has_sequence and self.model.reads_sequence and weights.keys() == stored.keys():
+        if not self.has_sequence and self.model.reads_sequence and weights.keys() == stored.keys() and len(sources) > 1:
             weights |= {name: weights[name] * share_without_sequence(len(sources)) for name in sources}
         elif self.has_sequence or (weights and not self.model.reads_sequence):
             strangers = [name for name in tools if name not in weights]
@@ -206,53 +224,79 @@ class Fusion:
 
         return fit_factors(start, observations, labels, self.places, self.inputs.scheme.places.values(), frozen)
 
-    def apply(self) -> list[Weighed]:
-        """With the model's own weights."""
-        rows, stores = np.arange(len(self.cohort)), self.model.training_proteins and not self.has_labels
-        network = self.partners.out_of_fold() if self.partners else None
-        evidence = [*self.given(network), *(self.learned(self.labels, self.cohort.stored_folds) if stores else [])]
-        observations = self.observe(evidence, network, rows, self.sequence)
-        return [Weighed(rows, self.starting_factors([self.sequence, *observations]), observations, _support(evidence))]
+    def _weighed(
+        self, rows: Rows, evidence: list[Evidence], network: NetworkEvidence | None, factors: Factors | None = None
+    ) -> Weighed:
+        """By these factors, or else by the model's own."""
+        whole = len(rows) == len(self.cohort)
+        sequence, ids = self.sequence if whole else self.sequence.take(rows), pd.Index(self.inputs.proteins.ids)[rows]
+        observations = self.observe(evidence, network, rows, sequence)
+        support = [table[table["id"].isin(ids)] for table in _support(evidence)]
+        return Weighed(rows, factors or self.starting_factors([sequence, *observations]), observations, support)
 
-    def learn(self, test: NDArray[np.bool_], hidden: NDArray[np.bool_] | None = None) -> Weighed:
-        """Weighs the `test` rows, by a fit to no label of the `hidden` ones: by default, of their whole families."""
+    def apply(self) -> Weighings:
+        """With the model's own weights. A trained model's predictors go by the labels that it stores."""
+        cohort, network = self.cohort, self.partners.out_of_fold() if self.partners else None
+        given, everyone = self.given(network), np.arange(len(cohort))
+        if not cohort.stored:
+            return Weighings([self._weighed(everyone, given, network)])
+        labels, stored_folds = self._labels_of(cohort.stored), cohort.stored_folds
+
+        def without(test: NDArray[np.bool_]) -> Weighed:
+            learned = self.learned(np.where(test[:, None], np.float32("nan"), labels), stored_folds)
+            return self._weighed(np.flatnonzero(test), [*given, *learned], network)
+
+        # A new protein goes into its family's stored fold. One with no family there keeps a fold of its own.
+        folds = pd.Series(stored_folds).groupby(cohort.families).transform("min").to_numpy()
+        blind = [weighed for _, weighed in each_fold(without, folds)]
+        if self.model.library:
+            return Weighings(blind)
+        return Weighings(blind, self._weighed(everyone, [*given, *self.learned(labels, stored_folds)], network))
+
+    def learn(
+        self, test: NDArray[np.bool_], hidden: NDArray[np.bool_] | None = None, inner: Folds | None = None
+    ) -> Weighed:
+        """Weighs the `test` rows, by a fit to no label of the `hidden` ones: by default, of their whole families.
+
+        `inner` are the folds within which the trainable predictors score the other rows.
+        """
         families, proteins = self.cohort.families, self.inputs.proteins
         hidden = np.isin(families, families[test]) if hidden is None else hidden
         labels = np.where(hidden[:, None], np.float32("nan"), self.labels)
         network = self.partners.without(hidden) if self.partners else None
         shown = np.isfinite(labels).sum(axis=1) > 0
-        evidence = [*self.given(network), *self.learned(labels, cluster_folds(families, proteins, FOLDS, shown))]
+        inner = cluster_folds(families, proteins, FOLDS, shown) if inner is None else inner
+        evidence = [*self.given(network), *self.learned(labels, inner)]
         rows = fitted_rows(labels)
         sequence, wide = self.sequence.take(rows), self.on_all_places(labels[rows])
         observations = [sequence, *self.observe(evidence, network, rows, sequence)]
         factors = self.fit(self.starting_factors(observations, wide), observations, wide)
-        rows, ids = np.flatnonzero(test), np.array(proteins.ids, dtype=object)[test]
-        support = [table[table["id"].isin(ids)] for table in _support(evidence)]
-        return Weighed(rows, factors, self.observe(evidence, network, rows, self.sequence.take(rows)), support)
+        return self._weighed(np.flatnonzero(test), evidence, network, factors)
 
-    def weigh(self, folds: Folds | None = None) -> list[Weighed]:
+    def weigh(self, folds: Folds | None = None) -> Weighings:
         """The model's weights or, where labels can teach better ones, a fit for each fold without that fold.
 
         `folds` take the place of five folds of whole families.
         """
         if not self.refits:
             return self.apply()
-        if folds is None:
-            folds = cluster_folds(self.cohort.families, self.inputs.proteins, FOLDS)
+        cohort, labelled = self.cohort, self.cohort.known.labelled
         for name in self.learners:
-            make_predictor(name, self.cohort.material)  # their set-up, once, before the folds' threads all want it
-        runtime = replace(
-            self.cohort.material.runtime, jobs=min(self.cohort.material.runtime.jobs, _MOST_FOLDS_AT_ONCE)
-        )
-        tests = [folds == fold for fold in np.unique(folds[folds != UNTESTED])]
-        return list(runtime.map(self.learn, tests, "Weighing the evidence"))
+            make_predictor(name, cohort.material)  # their set-up, once, before the folds' threads all want it
+        runtime = replace(cohort.material.runtime, jobs=min(cohort.material.runtime.jobs, _MOST_FOLDS_AT_ONCE))
+        informs = folds is None and not self.model.library
+        if folds is None:  # with the library, no label may so much as move a protein to another fold
+            folds = cluster_folds(cohort.families, self.inputs.proteins, FOLDS, labelled if informs else None)
+        learn = partial(self.learn, inner=folds if informs else None)
+        blind = list(runtime.map(learn, [folds == fold for fold in np.unique(folds[folds != UNTESTED])], _TASK))
+        return Weighings(blind, learn(~labelled, np.zeros(len(cohort), bool)) if informs else None)
 
     def odds(self, weighed: Sequence[Weighed], rows: Rows) -> FactorOdds:
-        """The factors' log odds for some rows."""
-        parts = []
+        """The factors' log odds for some rows, each from the first part that has it."""
+        parts, left = [], np.ones(len(rows), bool)
         for part in weighed:
-            if len(here := np.flatnonzero(np.isin(rows, part.rows))):
-                at = np.searchsorted(part.rows, rows[here])
+            if len(here := np.flatnonzero(left & np.isin(rows, part.rows))):
+                at, left[here] = np.searchsorted(part.rows, rows[here]), False
                 observations = [self.sequence.take(rows[here]), *(observed.take(at) for observed in part.observations)]
                 parts.append((here, FactorOdds.of(part.factors, observations, self.uninformed)))
         odds = FactorOdds.joined(parts)

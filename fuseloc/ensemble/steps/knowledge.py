@@ -34,6 +34,11 @@ def _library_terms(library: Library, ontology: Ontology, places: frozenset[str])
     return graph, implied_terms(library.annotations.places, graph, ontology)
 
 
+def voting(hits: pd.DataFrame, remote: bool, family: bool) -> pd.Series:
+    """Which of `Knowledge.homologues` vote, if the remote homologues may, or the family, or both."""
+    return hits["votes"] if remote and family else hits["votes_apart"] & (hits["family"] == family)
+
+
 class Revised(NamedTuple):
     """Probabilities, protein by term, after each step."""
 
@@ -70,6 +75,11 @@ class Knowledge:
             for fact in facts
             if fact.place and not inputs.excluded[row] and inputs.ontology.is_component(fact.place)
         ]
+        # A trained model keeps its proteins' labels, but not their kinds of evidence.
+        stored = enumerate(self.cohort.stored.places if self.cohort.stored else ())
+        entries += [
+            (row, place, UNSTATED) for row, own in stored for place in own if inputs.ontology.is_component(place)
+        ]
         return AnnotationTable.of(len(self.cohort), *(zip(*entries, strict=True) if entries else ([], [], [])))
 
     def _unseen_in_kingdom(self, taught: frozenset[str]) -> NDArray[np.bool_]:
@@ -100,7 +110,10 @@ class Knowledge:
 
     @cached_property
     def homologues(self) -> Homologues:
-        """With `votes` on the hits that count as homologues, and `own` on the protein's own annotations."""
+        """With `own` on the protein's own annotations, and `votes` on the hits that count as homologues.
+
+        `votes_apart` takes its place where only the family votes, or only the others.
+        """
         hits, excluded, sources = self.cohort.homologues.hits, self.cohort.inputs.excluded, self.cohort.sources
         hits = hits[~hits["target"].isin(hits["target"][hits["same"] & excluded[hits["query"]]])]
         hits = hits.assign(own=hits["same"], votes=~hits["same"] & (LIBRARY in sources))
@@ -113,7 +126,11 @@ class Knowledge:
             hits = pd.concat(parts).sort_values(["query", "similarity", "target"], ascending=[True, False, True])
         hits = hits.reset_index(drop=True)
         hits["own"] &= ANNOTATIONS in sources
-        hits.loc[hits["votes"], "votes"] = ~self._differ_in_signal(hits[hits["votes"]])
+        voters, hits["votes_apart"] = hits[hits["votes"]], False
+        hits.loc[voters.index, "votes"] = ~self._differ_in_signal(voters)
+        # The nearest hit can silence others, which must not carry the family's annotations into a blind call.
+        for _, part in voters.groupby("family"):
+            hits.loc[part.index, "votes_apart"] = ~self._differ_in_signal(part)
         return Homologues(hits, len(self.cohort), self.annotated.table.direct.shape[0])
 
     def _differ_in_signal(self, hits: pd.DataFrame) -> NDArray[np.bool_]:
@@ -149,7 +166,7 @@ class Knowledge:
             family: Whether its family votes, and its own annotations count.
         """
         found, before = self.homologues.among(rows), self.widened(probabilities)
-        voters = found.matrix(found.hits["votes"] & np.where(found.hits["family"], family, remote))
+        voters = found.matrix(voting(found.hits, remote, family))
         by_homologues = self.reviser.by_homologues(self.weights, before, voters, self.cohort.partial[rows])
         by_homologues[:, self._unseen] = 0
         own = found.matrix(found.hits["own"] & family)
@@ -160,7 +177,7 @@ class Knowledge:
     def counted(self, rows: NDArray[np.int64], blind: bool) -> pd.DataFrame:
         """For some rows: whether a `homologue` voted, one of the `family` did, and `own` annotations count."""
         found = self.homologues.among(rows)
-        hits = found.hits[~found.hits["family"]] if blind else found.hits
+        hits = found.hits.assign(votes=voting(found.hits, True, not blind), own=found.hits["own"] & (not blind))
         targets, of = np.unique(hits["target"], return_inverse=True)
         hits = hits[(np.diff(self.annotated.at(targets, [KINDS]).indptr) > 1)[of]]  # more than the root
         chosen = {"homologue": hits["votes"], "family": hits["votes"] & hits["family"], "own": hits["own"]}
@@ -186,7 +203,7 @@ class Knowledge:
     def support(self, rows: NDArray[np.int64], blind: bool) -> pd.DataFrame:
         """The homologues that counted most for some rows."""
         hits, inputs = self.homologues.among(rows).hits, self.cohort.inputs
-        hits = hits[hits["votes"] & ~(hits["family"] & blind)]
+        hits = hits[voting(hits, True, not blind)]
         weights = hits["similarity"] ** 2
         hits = hits.assign(weight=weights / weights.groupby(hits["query"]).transform("sum"))
         hits = hits.groupby("query").head(_MOST_SUPPORT)
@@ -200,7 +217,7 @@ class Knowledge:
         names = np.array(COMPARTMENTS.locations, dtype=object)
         return pd.DataFrame(entries, columns=["other", "gene", "species"]).assign(
             id=np.array(inputs.proteins.ids, dtype=object)[rows[hits["query"]]],
-            source=LIBRARY,
+            source=np.where(targets < count, LIBRARY, "homology"),
             weight=hits["weight"].to_numpy(),
             identity=hits["identity"].to_numpy(float).round(3),
             locations=[";".join(names[own]) for own in self.locations_of(targets).to_numpy()],

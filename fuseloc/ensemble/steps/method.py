@@ -12,12 +12,12 @@ from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.ensemble.batches import PIECE, batch_rows
 from fuseloc.ensemble.folds import UNTESTED, Folds
 from fuseloc.ensemble.prediction import HOMOLOGUE, KNOWN, PREDICTED, Prediction
-from fuseloc.ensemble.steps.fusion import Fusion, Rows, Weighed
+from fuseloc.ensemble.steps.fusion import Fusion, Rows, Weighed, Weighings
 from fuseloc.ensemble.steps.knowledge import Knowledge
 from fuseloc.ensemble.steps.reading import foreign_notes
 from fuseloc.ensemble.steps.seeds import Partners, Seeds
 from fuseloc.fgga.fused.factors import products
-from fuseloc.fgga.fused.reasons import Step
+from fuseloc.fgga.fused.reasons import FactorOdds, Step
 
 _FOREIGN_SHARE = 0.75  # of its probabilities, which a doubtful sequence keeps; a confident call starts at 0.8
 
@@ -33,7 +33,7 @@ class FusedMethod:
         taught -= {place for place in fusion.locations if place in model.graph.column} - set(fusion.supported)
         self.knowledge = Knowledge(self.cohort, fusion.graph, taught) if model.library else None
         self.foreign = foreign_notes(self.cohort)
-        self.weighed: Sequence[Weighed] = ()
+        self.weighings = Weighings([])
 
     def _seeds(self) -> Seeds:
         fusion, graph, parts = self.fusion, self.fusion.graph, self.fusion.model.library
@@ -55,37 +55,42 @@ class FusedMethod:
             self.fusion.partners = Partners(self.cohort, self._seeds())
 
     def weigh_sources(self, folds: Folds | None = None) -> None:
-        self.weighed = self.fusion.weigh(folds)
+        self.weighings = self.fusion.weigh(folds)
 
     def pieces(self, folds: Folds | None = None) -> Iterator[Rows]:
         """The rows to predict, in the run's order, a few hundred at a time."""
         rows = self.cohort.row_of if folds is None else self.cohort.row_of[folds[self.cohort.row_of] != UNTESTED]
         return (rows[piece] for piece in batch_rows(len(rows), PIECE))
 
-    def propagate(self, rows: Rows) -> Prediction:
-        """Some rows' probabilities from the factors, with what the organism cannot have ruled out."""
-        fusion, inputs, graph, model = self.fusion, self.cohort.inputs, self.fusion.graph, self.fusion.model
-        odds = fusion.odds(self.weighed, rows)
-        absent, conditional = (
-            inputs.organism.absent_in_format_1 if model.literal else inputs.organism.absent,
-            odds.odds.copy(),
-        )
+    def _probabilities(self, weighed: Sequence[Weighed], rows: Rows) -> tuple[FactorOdds, NDArray, NDArray[np.bool_]]:
+        """With what the organism cannot have ruled out, and whether any source made a call."""
+        inputs, graph, odds = self.cohort.inputs, self.fusion.graph, self.fusion.odds(weighed, rows)
+        absent = inputs.organism.absent_in_format_1 if self.fusion.model.literal else inputs.organism.absent
+        conditional = odds.odds.copy()
         conditional[graph.columns_among(absent)] = -np.inf
-        own = replace(inputs, network=None).take(rows)
-        usable = odds.heard & np.array(list(map(bool, own.proteins.sequences)))
-        return Prediction(
-            own, graph, products(graph, conditional), usable, odds=odds, odds_graph=graph, support=self._partners(rows),
-            labels=self.cohort.known.take(rows) if fusion.has_labels else None,
-            embedder=model.embedder if self.cohort.material.embeddings is not None else None,
-        )  # fmt: skip
+        return odds, products(graph, conditional), odds.heard & [bool(inputs.proteins.sequences[row]) for row in rows]
 
-    def _partners(self, rows: Rows) -> list[pd.DataFrame]:
-        inputs, tables = self.cohort.inputs, [table for part in self.weighed for table in part.support]
-        if not tables:
-            return []
-        ids = pd.Index(inputs.proteins.ids)
-        support = pd.concat([table[table["id"].isin(ids[rows])] for table in tables])
-        return [support.assign(gene=[inputs.names[row].gene for row in ids.get_indexer(support["other"])])]
+    def propagate(self, rows: Rows, blind: bool) -> Prediction:
+        """Some rows' probabilities from the factors."""
+        cohort, graph, (by_fold, informed) = self.cohort, self.fusion.graph, self.weighings
+        weighed = by_fold if blind or not informed else [informed, *by_fold]
+        odds, probabilities, usable = self._probabilities(weighed, rows)
+        prediction = Prediction(
+            replace(cohort.inputs, network=None).take(rows), graph, probabilities, usable, odds=odds, odds_graph=graph,
+            support=self._partners(weighed, rows), labels=cohort.known.take(rows) if cohort.has_labels else None,
+            embedder=cohort.model.embedder if cohort.material.embeddings is not None else None,
+        )  # fmt: skip
+        if weighed is by_fold:
+            return prediction
+        _, probabilities, usable = self._probabilities(by_fold, rows)
+        return replace(prediction, blind=probabilities, blind_usable=usable)
+
+    def _partners(self, weighed: Sequence[Weighed], rows: Rows) -> list[pd.DataFrame]:
+        inputs, ids, tables = self.cohort.inputs, pd.Index(self.cohort.inputs.proteins.ids), []
+        for part in weighed:
+            own, rows = ids[np.intersect1d(rows, part.rows)], np.setdiff1d(rows, part.rows)
+            tables += [table[table["id"].isin(own)] for table in part.support]
+        return [t.assign(gene=[inputs.names[row].gene for row in ids.get_indexer(t["other"])]) for t in tables]
 
     def revise(self, prediction: Prediction, rows: Rows, blind: bool) -> Prediction:
         """Adds the homologues' annotations and, unless `blind`, those of the protein and its family."""

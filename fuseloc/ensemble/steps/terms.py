@@ -16,7 +16,7 @@ from fuseloc.errors import FuselocError
 from fuseloc.fgga.graph import TermGraph
 
 _FEWEST = 5  # proteins in a location, for it to count towards a broad list
-_LARGEST_SHARE = 0.85
+_LARGEST_SHARE, _LARGEST_SHARE_FOR_REUSE = 0.85, 0.65
 _MOST_SKEW = 0.1  # the share of the listed proteins that would have to move, to be spread as all are
 
 
@@ -54,15 +54,17 @@ def factor_graph(
     return graph_of(ontology, frozenset(nodes))
 
 
-def is_broad(labels: Labels, predicted: NDArray | None) -> bool:
+def is_broad(labels: Labels, predicted: NDArray | None, for_reuse: bool) -> bool:
     """Whether known proteins are enough like a sample of the run for base rates to be learned from them.
 
     Args:
         labels: Protein by location, for all proteins of the run.
         predicted: The same, as the sequence has it, if it is read.
+        for_reuse: Whether the weights will be used on other proteins, of which this run may be no sample either.
     """
     placed, counts = (labels == 1).any(axis=1), (labels == 1).sum(axis=0)
-    if (counts >= _FEWEST).sum() < min(3, labels.shape[1]) or counts.max() > _LARGEST_SHARE * placed.sum():
+    largest = _LARGEST_SHARE_FOR_REUSE if for_reuse and labels.shape[1] > 2 else _LARGEST_SHARE
+    if (counts >= _FEWEST).sum() < min(3, labels.shape[1]) or counts.max() > largest * placed.sum():
         return False
     if predicted is None:
         return True

@@ -38,6 +38,7 @@ _TERM_POOLS = (OBSERVED, (CURATED, UNIPROT, PHYLOGENY))
 _BALLOTS = ((1.5, 0.1), (8, 0.02))
 TERM_NODES = 2 * len(_TERM_POOLS) * len(_BALLOTS) + 3
 CURATED_PROBABILITY = 0.95  # at least; it is above every threshold of a model
+_INHERITED = tuple(kind for kind in KINDS if kind != SCREEN)
 _NEAR_COPY, _FADING = 0.9, 12  # a similarity, and its power by which a near copy inherits terms
 _PASSED_OVER = np.array(-2.0)  # log odds, for a compartment that a curated list leaves out
 _LEAST, _LEAST_PRIOR = 1e-4, 1e-3  # a term below the second, with no vote, is hopeless and left as it is
@@ -160,7 +161,7 @@ class Reviser:
         revised[:, self.compartments] = after = _moved(before, (nodes * own_weights).sum(axis=2))
         cells, nodes = self.term_votes(prior, after, similarity)
         revised[cells] = _moved(np.maximum(prior[cells], _LEAST_PRIOR), (nodes * weights.homologue_terms).sum(axis=1))
-        self._inherit(revised, similarity, weights.reliability.mean())
+        self._inherit(revised, similarity, weights.reliability.min())
         revised[:, self.compartments] = after
         return revised
 
@@ -168,7 +169,7 @@ class Reviser:
         """A near copy takes over a protein's terms almost as that does, however thinly its family is annotated."""
         hits = similarity.tocoo()
         near = hits.data > _NEAR_COPY
-        labels = self.annotated.at(hits.col[near], [KINDS]).tocoo()
+        labels = self.annotated.at(hits.col[near], [_INHERITED]).tocoo()
         cells, shares = (hits.row[near][labels.row], labels.col), hits.data[near][labels.row] ** _FADING
         np.maximum.at(probabilities, cells, reliability * shares)
 
