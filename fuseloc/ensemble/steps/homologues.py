@@ -16,7 +16,7 @@ from fuseloc.data.sequence_checks import lacks_end, lacks_start
 from fuseloc.features.homology.search import Targets, search
 from fuseloc.runtime import SERIAL, Runtime
 
-_NEAR_COPY, _SAME_PROTEIN = 0.9, 0.97  # identities
+_ORTHOLOGUE, _NEAR_COPY, _SAME_PROTEIN = 0.6, 0.9, 0.97  # identities
 _SHORTEST_SIGNAL = 10  # residues
 _SIGNAL_AT_END = re.compile("([SACPGTN][KRHNQS][LMIF]|[KRHQSAT][DENQ]E[LFI])$")  # for peroxisomes, and for the ER
 
@@ -123,9 +123,11 @@ def differ_in_signal(
     cut_end = by_end & their_signal & np.array(ends_plainly, bool)[query]
 
     # The nearest homologue shows best what the protein lacks. If it is a near copy, its verdict holds for all.
-    nearest = np.r_[True, query[1:] != query[:-1]][: len(query)] & (identity >= _NEAR_COPY)
-    lost_start, lost_end = (np.isin(query, query[nearest & cut]) for cut in (cut_start, cut_end))
+    nearest = np.r_[True, query[1:] != query[:-1]][: len(query)]
+    lost_start, lost_end = (
+        np.isin(query, query[nearest & cut & (identity >= _NEAR_COPY)]) for cut in (cut_start, cut_end)
+    )
     # The other way round: BiP has a signal peptide, and must not be outvoted by its many cytosolic relatives.
-    keeps_start = np.isin(query, query[nearest & by_start & has_start & ~cut_start])
+    keeps_start = np.isin(query, query[nearest & (identity >= _ORTHOLOGUE) & by_start & has_start & ~cut_start])
     without_ours = keeps_start & ~by_start & (ours - theirs >= _SHORTEST_SIGNAL)
     return cut_start | cut_end | lost_start & by_start | lost_end | without_ours
