@@ -36,9 +36,9 @@ function cellSvg(data, protein) {
   for (const group of cell.querySelectorAll("[data-part], [data-label]")) {
     const [part, label] = [group.dataset.part ?? group.dataset.label, group.querySelector("text")];
     if (group.dataset.part) group.setAttribute("fill", shadeOf(part).fill);
-    for (const detail of group.querySelectorAll(".detail")) if (isDark(part)) detail.setAttribute("stroke", "#fff");
+    for (const detail of group.querySelectorAll(".detail")) detail.setAttribute("stroke", isDark(part) ? "#fff" : cell.getAttribute("stroke"));
     if (!label) continue;
-    if (label.dataset.on === "Cytoplasm" && isDark("Cytoplasm")) group.setAttribute("stroke", "#fff");
+    if ((label.dataset.on === "Cytoplasm" || part === "Nucleus") && isDark("Cytoplasm")) group.setAttribute("stroke", "#fff");
     label.setAttribute("stroke", "none");
     label.setAttribute("fill", shadeOf(label.dataset.on ?? part).ink);
     if (part in data.parts) writeLabel(data, protein, label, data.parts[part]);
