@@ -23,6 +23,7 @@ from fuseloc.features.signals.scoring import (
     BACKBONES,
     KIND_REACH,
     LONGEST_PEPTIDE,
+    LONGEST_SIGNAL,
     MEMBRANE_TYPES,
     PEPTIDES,
     WEIGHTS,
@@ -33,6 +34,7 @@ from fuseloc.features.signals.scoring import (
 from fuseloc.runtime import running
 
 PEPTIDE_SCHEDULE = Schedule(width=32, blocks=5, epochs=12, rate=6e-3, blind=0.2)
+CLEAVAGE_SCHEDULE = Schedule(width=32, blocks=3, epochs=24, rate=1e-2, decay=0.3, dropout=0.6, blind=0.3)
 TOPOLOGY_SCHEDULE = Schedule(width=32, blocks=5, epochs=4, rate=6e-3, blind=0.2)
 WITHOUT_PLASTIDS = ("Metazoa", "Fungi")
 _UNKNOWN, _OUTSIDE, _HELIX, _STRAND = -1, 0, 1, 2
@@ -97,9 +99,9 @@ def _allowed_peptides(protein: pd.Series) -> NDArray[np.bool_]:
     if pd.notna(protein.peptide):
         return np.array(PEPTIDES) == protein.peptide
     if pd.isna(protein.compartments):
-        return np.array([pd.isna(protein.per_residue), True, True])
+        return np.array([not protein.start_known, True, True])
     found = set(protein.compartments.split(";"))
-    secretory = pd.isna(protein.per_residue) and bool(found - {"Cytoplasm", "Nucleus", "Mitochondrion", "Plastid"})
+    secretory = not protein.start_known and bool(found - {"Cytoplasm", "Nucleus", "Mitochondrion", "Plastid"})
     return np.array([secretory, "Mitochondrion" in found, "Plastid" in found])
 
 
@@ -124,6 +126,22 @@ def fit_peptides(name: str, proteins: pd.DataFrame) -> tuple[ConvolutionalNetwor
             states = _packed(name, protein.sequence)[: min(first, LONGEST_PEPTIDE)]
             examples.append(Example(residues(protein.sequence[:LONGEST_PEPTIDE]), states, gradient))
     return fit_network(examples, 2 * len(PEPTIDES), first, state_scale(name), PEPTIDE_SCHEDULE), prior
+
+
+def _cleavage_gradient(site: int, outputs: Floats, random: np.random.Generator) -> Floats:
+    gradient = softmax(outputs, axis=0)
+    gradient[site - 1] -= 1
+    return gradient
+
+
+def fit_cleavage(name: str, proteins: pd.DataFrame) -> ConvolutionalNetwork:
+    """A second opinion on where a signal peptide ends, from a network that learns nothing else."""
+    proteins = proteins[(proteins["peptide"] == PEPTIDES[0]) & (proteins["site"] <= LONGEST_SIGNAL)]
+    first, examples = BACKBONES[name].first, []
+    for sequence, site in zip(proteins["sequence"], proteins["site"].astype(int), strict=True):
+        states = _packed(name, sequence)[: min(first, LONGEST_SIGNAL)]
+        examples.append(Example(residues(sequence[:LONGEST_SIGNAL]), states, partial(_cleavage_gradient, site)))
+    return fit_network(examples, 1, first, state_scale(name), CLEAVAGE_SCHEDULE)
 
 
 def _topology_gradient(
@@ -226,6 +244,7 @@ def fit_signals(name: str, fold: int | None = None) -> SignalModel:
     return SignalModel(
         BACKBONES[name],
         *fit_peptides(name, proteins[sampled | _must_be_secretory(proteins)]),
+        fit_cleavage(name, proteins[sampled]),
         fit_topology(name, proteins[sampled], proteins[~sampled]),
         membrane_head(embedder_of(name), fit_membrane_layers(name, proteins)),
     )

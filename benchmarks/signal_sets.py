@@ -21,6 +21,7 @@ FOLDS = 5
 KEPT = results_folder() / "signal-benchmark"  # about 5 GB of states, which take a quarter of an hour
 NOT_SORTED = ["Cytoplasm", "Nucleus", "Cytoplasm;Nucleus"]
 _PEPTIDE_NAMES = dict(zip(("SIGNAL", "Mitochondrion", "chloroplast"), PEPTIDES, strict=True))
+_CORE_REACH = 15  # residues; a signal peptide is seldom shorter
 _KINGDOMS = {"ANIMALS": "Metazoa", "FUNGI": "Fungi", "PLANTS": "Viridiplantae"}
 
 
@@ -74,6 +75,9 @@ def all_proteins() -> pd.DataFrame:
     in_topology = table["per_residue"].str.rfind("S").add(1).where(lambda site: site > 0)
     table["site"] = found[0].astype(float).fillna(in_topology)
     table["peptide"] = found[1].map(_PEPTIDE_NAMES).mask(found[1].isna() & in_topology.notna(), PEPTIDES[0])
+
+    # A structure may leave out the N terminus, and with it a signal peptide that TMbed then does not mark.
+    table["start_known"] = table["per_residue"].str[:_CORE_REACH].str.contains("[^U]", na=False)
 
     table["cluster"] = _clusters(table["sequence"], table["cluster"])
     of_cluster = table.groupby("cluster")[["tmbed_fold", "fold"]].transform("first")

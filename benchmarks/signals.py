@@ -25,7 +25,7 @@ from fuseloc.features.signals.scoring import BACKBONES, MEMBRANE_TYPES, PEPTIDES
 from fuseloc.features.signals.sorting import SEGMENT, call_signals
 from fuseloc.runtime import running
 
-_UNTOUCHED_FOLDS = [0, 1, 4]  # the settings were chosen on the other two
+_TEST_FOLDS = [0, 1, 4]  # the settings were chosen on the other two
 _DEEPLOC_SAMPLE = 600  # of each organism
 _MOTIF_LOCATIONS = {
     "ER retention (KDEL)": "Endoplasmic reticulum",
@@ -60,7 +60,7 @@ def deeploc_runs() -> pd.DataFrame:
         names = run["Protein_ID"].map(accessions) if organism == "human" else run["Protein_ID"]
         run = run.assign(row=names.map(sequences).map(rows), organism=organism).dropna(subset="row")
         runs.append(run.drop_duplicates("row").sort_values("row").head(_DEEPLOC_SAMPLE))
-    return pd.concat(runs).astype({"row": int}).set_index("row").fillna("")
+    return pd.concat(runs).astype({"row": int}).set_index("row")[["organism", "Signals", "Membrane types"]].fillna("")
 
 
 def carriers(motif: str) -> pd.Series:
@@ -132,11 +132,12 @@ def peptide_figures(test: pd.DataFrame, without_kingdom: pd.DataFrame) -> dict:
     """A protein with one kind of peptide is also a negative for the other two."""
     test, rows = test[test["peptide"].notna() | _negatives(test)], {}
     everything = all_proteins()[all_proteins()["fold"].isin(test["fold"])]
-    # TMbed's negatives have no signal peptide, but some have a transit peptide that nobody has annotated.
-    in_organelle = everything["compartments"].str.contains("Mitochondrion|Plastid", na=False)
-    unsure = (_negatives(everything) & in_organelle)[test.index]
+    # Some of TMbed's negatives have a peptide that nobody annotated: those in organelles, or with an unknown start.
+    doubtful = everything["compartments"].str.contains("Mitochondrion|Plastid", na=False)
+    doubtful |= everything["class"].notna() & ~everything["start_known"]
+    unsure = (_negatives(everything) & doubtful)[test.index]
     sure = _negatives(test) & ~unsure
-    scaled = sure.map({True: (_negatives(everything) & ~in_organelle).sum() / sure.sum(), False: 1}) * ~unsure
+    scaled = sure.map({True: (_negatives(everything) & ~doubtful).sum() / sure.sum(), False: 1}) * ~unsure
     for kind in PEPTIDES:
         truth, calls = test["peptide"] == kind, test["called"] == kind
         off = (test["end"] - test["site"])[truth & calls].abs()
@@ -147,7 +148,7 @@ def peptide_figures(test: pd.DataFrame, without_kingdom: pd.DataFrame) -> dict:
             "right from 0.9": truth[calls & ~unsure & (test["probability"] >= 0.9)].mean(),
             "negatives": _negatives(test).sum(),
             "F1, no kingdom": agreement(truth, without_kingdom["called"][test.index] == kind)["F1"],
-            "F1, no organelle negatives": agreement(truth, calls, ~unsure)["F1"],
+            "F1, no doubtful negatives": agreement(truth, calls, ~unsure)["F1"],
             "the same, scaled to all": agreement(truth, calls, scaled)["F1"],
         }
     return rows
@@ -156,6 +157,7 @@ def peptide_figures(test: pd.DataFrame, without_kingdom: pd.DataFrame) -> dict:
 def membrane_figures(test: pd.DataFrame) -> dict:
     """On the random sample of the library. GPI anchors are rare, so all that have or might get one are added."""
     labelled = all_proteins()[all_proteins()["fold"].isin(test["fold"]) & all_proteins()["membrane"].notna()]
+    tmbed = test[test["tmbed"] & (test["blacklisted"] == 0)]
     test, rows = test.dropna(subset="membrane"), {}
     whole = test["may_be_anchored"] | (test["membrane"] == "gpi-anchored")
     weights = whole + (test["random"] & ~whole) * (len(labelled) - whole.sum()) / (test["random"] & ~whole).sum()
@@ -164,7 +166,8 @@ def membrane_figures(test: pd.DataFrame) -> dict:
     for kind, some in zip(MEMBRANE_TYPES, (sample, test, decided, decided), strict=True):
         rows[kind] = agreement(some["membrane"] == kind, some["type"] == kind, weights if some is test else 1.0)
     rows["all four"] = {"proteins": len(decided), "accuracy": (decided["membrane"] == decided["type"]).mean()}
-    tmbed = test[test["tmbed"] & (test["blacklisted"] == 0)]
+    crossing = (decided[column] == "transmembrane" for column in ("membrane", "type"))
+    rows["transmembrane, among those"] = agreement(*crossing)
     rows["transmembrane, in TMbed"] = agreement(
         tmbed["class"].isin(["alpha", "beta"]), tmbed["type"] == "transmembrane"
     )
@@ -227,6 +230,9 @@ def deeploc_figures(test: pd.DataFrame) -> dict:
             rows[organism, kind] = agreement(theirs, run["called"] == kind)
             rows[organism, kind]["same"] = (theirs == (run["called"] == kind)).mean()
         theirs, ours = run["Membrane types"].str.lower(), run["type"].replace("gpi-anchored", "lipid anchor")
+        free = run[~theirs.str.contains("transmembrane")]  # DeepLoc also gives "Signal peptide" to membrane anchors
+        secreted = free["Signals"].str.contains("Signal peptide"), free["called"] == PEPTIDES[0]
+        rows[organism, "signal peptide, not transmembrane"] = agreement(*secreted)
         rows[organism, "transmembrane"] = agreement(theirs.str.contains("transmembrane"), ours == "transmembrane")
         among = [one in several for one, several in zip(ours, theirs, strict=True)]
         rows[organism, "membrane type"] = {"proteins": len(run), "same": np.mean(among)}
@@ -246,7 +252,7 @@ def report(name: str, test: pd.DataFrame) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(BACKBONES))
-    parser.add_argument("--folds", nargs="+", type=int, default=_UNTOUCHED_FOLDS)
+    parser.add_argument("--folds", nargs="+", type=int, default=_TEST_FOLDS)
     arguments = parser.parse_args()
     with running(1):
         for name in arguments.names:

@@ -24,7 +24,7 @@ BACKBONES = {
 }
 PEPTIDES = ("signal peptide", "mitochondrial transit peptide", "plastid transit peptide")
 MEMBRANE_TYPES = ("transmembrane", "gpi-anchored", "peripheral", "soluble")
-LONGEST_PEPTIDE = 110
+LONGEST_PEPTIDE, LONGEST_SIGNAL = 110, 60  # residues, of any of PEPTIDES and of a signal peptide
 KIND_REACH, ANCHOR_REACH = 50, 30  # the first residues, which tell a peptide's kind; the last, which tell a GPI anchor
 _NO_PERCEPTRON = np.log([0.25, 0.25, 0.1, 0.4], dtype=np.float32)
 _SCORES_VERSION = 1  # raise it when `SignalModel.scores` changes, so that caches start again
@@ -72,11 +72,12 @@ def cleavage_logits(outputs: Floats, site_prior: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class SignalModel:
-    """The three models that read one backbone."""
+    """The models that read one backbone."""
 
     backbone: Backbone
     peptide: ConvolutionalNetwork  # on the N terminus; for each of PEPTIDES a score of the site, then one of the kind
     site_prior: Floats  # the log frequency of each length, for each of PEPTIDES
+    cleavage: ConvolutionalNetwork  # on the N terminus; a second score of a signal peptide's site
     topology: ConvolutionalNetwork  # on the whole protein; the log-odds of a helix, a strand and a GPI anchor
     membrane: MembraneHead
 
@@ -102,12 +103,16 @@ class SignalModel:
         codes, first = residues(sequence), self.backbone.first
         start = self.peptide.scores(codes[:LONGEST_PEPTIDE], states[: min(first, LONGEST_PEPTIDE)], first)
         logits = cleavage_logits(start, self.site_prior).T.copy()
-        best = logits.max(axis=1)
+        best, sites = logits.max(axis=1), logits.argmax(axis=1)
+        peptides = best + np.log(np.exp(logits - best[:, None]).sum(axis=1))
+        if peptides[0] > 0:  # otherwise no signal peptide can be called
+            second = self.cleavage.scores(codes[:LONGEST_SIGNAL], states[: min(first, LONGEST_SIGNAL)], first)
+            sites[0] = (logits[0, :LONGEST_SIGNAL] + second[:, 0]).argmax()
         along = self.topology.scores(codes, states, first)
         end = along[-ANCHOR_REACH:, 2:]
         return SignalScores(
-            best + np.log(np.exp(logits - best[:, None]).sum(axis=1)),
-            logits.argmax(axis=1).astype(np.float32) + 1,
+            peptides,
+            sites.astype(np.float32) + 1,
             membrane,
             end.sum(axis=0) / len(end),
             membrane_segments(along),
@@ -119,7 +124,7 @@ class SignalModel:
         return own == Backbone(backbone.name, backbone.layers[: len(own.layers)], backbone.first, backbone.last)
 
     def save(self, path: Path) -> None:
-        parts = {name: getattr(self, name) for name in ("peptide", "topology", "membrane")}
+        parts = {name: getattr(self, name) for name in ("peptide", "cleavage", "topology", "membrane")}
         arrays = {f"{name}.{field}": array for name, part in parts.items() for field, array in part._asdict().items()}
         arrays["membrane.hidden"] = self.membrane.hidden.astype(np.float16)  # most of the file
         np.savez(path, site_prior=self.site_prior, **arrays)
@@ -141,6 +146,7 @@ def shipped_model(name: str) -> SignalModel:
             BACKBONES[name],
             ConvolutionalNetwork(*part("peptide", ConvolutionalNetwork._fields)),
             arrays["site_prior"],
+            ConvolutionalNetwork(*part("cleavage", ConvolutionalNetwork._fields)),
             ConvolutionalNetwork(*part("topology", ConvolutionalNetwork._fields)),
             MembraneHead(*part("membrane", MembraneHead._fields)),
         )
