@@ -22,7 +22,7 @@ from fuseloc.features.homology.similarity import find_hits
 from fuseloc.runtime import Runtime
 
 _RECIPE = Recipe(hidden=96, epochs=6, input_dropout=0.05, dropout=0.3, decay=10)
-_FALSE_ALARMS = (0.0025, 0.006)  # the shares of library proteins that are taken for shuffled and for bacterial
+_FALSE_ALARMS = (0.0017, 0.004)  # the shares of library proteins that are taken for shuffled and for bacterial
 _FOREIGN_WEIGHT = 5
 
 

@@ -103,8 +103,8 @@ class TermGraph:
 
 
 def supported_terms(known: Known, ontology: Ontology, minimum: int = MIN_POSITIVES) -> list[str]:
-    """The components and boundary terms that at least `minimum` proteins have."""
+    """The components and boundary terms that at least `minimum` proteins have, the commonest first."""
     reached = {node for place in frozenset().union(*known.places) for node in ontology.implied(place)}
     candidates = sorted(node for node in reached if ontology.is_component(node) or ontology.occurs_in(node))
     counts = (known.labels(candidates, ontology) == 1).sum(axis=0)
-    return [node for node, count in zip(candidates, counts, strict=True) if count >= minimum]
+    return [candidates[term] for term in np.argsort(-counts, kind="stable") if counts[term] >= minimum]

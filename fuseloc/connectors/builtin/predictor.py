@@ -97,7 +97,8 @@ class Predictor(ABC):
         self._labelled = ~np.isnan(labels).all(axis=1)
         return self
 
-    def predict(self, support: bool = False) -> Evidence:
+    def predict(self, support: NDArray[np.bool_] | bool = False) -> Evidence:
+        """The scores of all proteins, with the partners or homologues of those that `support` marks."""
         probabilities, reached = self._probabilities(self._training)
         of = self.material.distinct.of
         unusable, why = self._unusable()
@@ -109,7 +110,7 @@ class Predictor(ABC):
             self.name,
             pd.DataFrame(scores, self._ids[called], self._places, copy=False),
             reasons=reasons,
-            support=self._support(self.links, called) if support and self.links is not None else None,
+            support=self._support(self.links, called & support) if np.any(support) and self.links is not None else None,
         )
 
     def _support(self, links: csr_array, called: NDArray[np.bool_]) -> pd.DataFrame:

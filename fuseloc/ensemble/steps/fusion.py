@@ -37,7 +37,8 @@ from fuseloc.fgga.graph import MIN_POSITIVES, TermGraph, supported_terms
 
 log = logging.getLogger(__name__)
 _CAUTIOUS_WEIGHT = 0.2  # shared among the predictors that the model has no weights for
-_MOST_FOLDS_AT_ONCE = 2  # each holds its own evidence in memory
+_TWO_FOLDS_AT_ONCE = 12_000  # up to so many proteins; each fold holds its own evidence in memory
+_MOST_TERMS = 320  # that are refitted: about what human's GO annotations support
 _TASK = "Weighing the evidence"
 _MOST_FITTED = 12_000  # known proteins in one fit of the weights; more change nothing, and take memory
 Rows = NDArray[np.int64]
@@ -121,8 +122,12 @@ class Fusion:
     @cached_property
     def _labelled_columns(self) -> Rows:
         """The places that labels are kept for. Of the library's many terms, only those that enough proteins have."""
-        wanted = {*self.supported, *self.locations}
-        return np.flatnonzero([place in wanted or not self.model.library for place in self.places])
+        if not self.model.library:
+            return np.arange(len(self.places))
+        # `supported` has the commonest first. The rarer of the model's own terms follow their parents' refit.
+        common = [term for term in self.supported if term in self.model.graph.column][:_MOST_TERMS]
+        wanted = {*common, *set(self.supported).difference(self.model.graph.nodes), *self.locations}
+        return np.flatnonzero([place in wanted for place in self.places])
 
     def _labels_of(self, known: Known) -> Labels:
         return known.labels([self.places[column] for column in self._labelled_columns], self.inputs.ontology)
@@ -170,12 +175,12 @@ class Fusion:
             evidence.append(tool.hardened() if by_calls and not self.refits else tool)
         return evidence + ([network.evidence] if network else [])
 
-    def learned(self, labels: Labels, folds: Folds) -> list[Evidence]:
+    def learned(self, labels: Labels, folds: Folds, support: NDArray[np.bool_] | bool = False) -> list[Evidence]:
         """What the trainable predictors say. No protein's row depends on its own label."""
         taught = np.flatnonzero((labels == 1).any(axis=0) & (labels == 0).any(axis=0))
         places = [self.places[column] for column in self._labelled_columns[taught]]
         predictors = (make_predictor(name, self.cohort.material) for name in self.learners if places)
-        return [predictor.fit(labels[:, taught], places, folds).predict(support=True) for predictor in predictors]
+        return [predictor.fit(labels[:, taught], places, folds).predict(support) for predictor in predictors]
 
     def observe(
         self, evidence: Iterable[Evidence], network: NetworkEvidence | None, rows: Rows, sequence: Observed
@@ -243,7 +248,7 @@ class Fusion:
         labels, stored_folds = self._labels_of(cohort.stored), cohort.stored_folds
 
         def without(test: NDArray[np.bool_]) -> Weighed:
-            learned = self.learned(np.where(test[:, None], np.float32("nan"), labels), stored_folds)
+            learned = self.learned(np.where(test[:, None], np.float32("nan"), labels), stored_folds, test)
             return self._weighed(np.flatnonzero(test), [*given, *learned], network)
 
         # A new protein goes into its family's stored fold. One with no family there keeps a fold of its own.
@@ -251,7 +256,7 @@ class Fusion:
         blind = [weighed for _, weighed in each_fold(without, folds)]
         if self.model.library:
             return Weighings(blind)
-        return Weighings(blind, self._weighed(everyone, [*given, *self.learned(labels, stored_folds)], network))
+        return Weighings(blind, self._weighed(everyone, [*given, *self.learned(labels, stored_folds, True)], network))
 
     def learn(
         self, test: NDArray[np.bool_], hidden: NDArray[np.bool_] | None = None, inner: Folds | None = None
@@ -266,7 +271,7 @@ class Fusion:
         network = self.partners.without(hidden) if self.partners else None
         shown = np.isfinite(labels).sum(axis=1) > 0
         inner = cluster_folds(families, proteins, FOLDS, shown) if inner is None else inner
-        evidence = [*self.given(network), *self.learned(labels, inner)]
+        evidence = [*self.given(network), *self.learned(labels, inner, test)]
         rows = fitted_rows(labels)
         sequence, wide = self.sequence.take(rows), self.on_all_places(labels[rows])
         observations = [sequence, *self.observe(evidence, network, rows, sequence)]
@@ -283,7 +288,8 @@ class Fusion:
         cohort, labelled = self.cohort, self.cohort.known.labelled
         for name in self.learners:
             make_predictor(name, cohort.material)  # their set-up, once, before the folds' threads all want it
-        runtime = replace(cohort.material.runtime, jobs=min(cohort.material.runtime.jobs, _MOST_FOLDS_AT_ONCE))
+        at_once = 2 if len(cohort) <= _TWO_FOLDS_AT_ONCE else 1
+        runtime = replace(cohort.material.runtime, jobs=min(cohort.material.runtime.jobs, at_once))
         informs = folds is None and not self.model.library
         if folds is None:  # with the library, no label may so much as move a protein to another fold
             folds = cluster_folds(cohort.families, self.inputs.proteins, FOLDS, labelled if informs else None)

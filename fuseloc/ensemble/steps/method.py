@@ -19,6 +19,7 @@ from fuseloc.ensemble.steps.seeds import Partners, Seeds
 from fuseloc.fgga.fused.factors import products
 from fuseloc.fgga.fused.reasons import FactorOdds, Step
 
+_MOST_FOR_FRAGMENT = 0.79
 _FOREIGN_SHARE = 0.75  # of its probabilities, which a doubtful sequence keeps; a confident call starts at 0.8
 
 
@@ -110,9 +111,11 @@ class FusedMethod:
         return replace(
             prediction,
             graph=knowledge.graph,
-            probabilities=_doubted(revised.final, foreign),
+            probabilities=_doubted(
+                revised.final, foreign, self.cohort.partial[rows] & ~own & ~counted["family"].to_numpy()
+            ),
             usable=prediction.usable | voted & has_sequence | own,
-            blind=_doubted(remote.final, self.foreign[rows]),
+            blind=_doubted(remote.final, self.foreign[rows], self.cohort.partial[rows]),
             blind_usable=prediction.usable | counted_blind["homologue"].to_numpy() & has_sequence,
             basis=np.select([own, counted["family"]], [KNOWN, HOMOLOGUE], PREDICTED),
             foreign=self.foreign[rows],
@@ -128,9 +131,11 @@ class FusedMethod:
         )
 
 
-def _doubted(probabilities: NDArray, foreign: NDArray) -> NDArray[np.float64]:
-    if not foreign.astype(bool).any():
+def _doubted(probabilities: NDArray, foreign: NDArray, bare_fragment: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """With no confident call for a doubtful sequence, or for a fragment that has no family to speak for it."""
+    if not (foreign.astype(bool) | bare_fragment).any():
         return probabilities
-    scaled = probabilities * np.where(foreign.astype(bool), _FOREIGN_SHARE, 1)[:, None]
-    scaled[:, 0] = probabilities[:, 0]
-    return scaled
+    doubted = probabilities * np.where(foreign.astype(bool), _FOREIGN_SHARE, 1)[:, None]
+    doubted[bare_fragment] = np.interp(doubted[bare_fragment], (0, 0.6, 1), (0, 0.6, _MOST_FOR_FRAGMENT))
+    doubted[:, 0] = probabilities[:, 0]
+    return doubted

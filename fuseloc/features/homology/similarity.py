@@ -21,6 +21,8 @@ from fuseloc.runtime import SERIAL, Runtime
 PAIR = np.dtype([(name.replace("query", "first").replace("target", "second"), kind) for name, kind, *_ in HIT.descr])
 
 _SENSITIVITY = Sensitivity(shapes=4, least_alike=30, least_chain=50, candidates=33, margin=96)  # itself and 32 others
+# Chance seeds grow with the square of the set, so one that is larger than a proteome is searched with fewer.
+_MANY, _SENSITIVITY_FOR_MANY = 30_000, Sensitivity(shapes=2, least_alike=35, least_chain=58, candidates=33, margin=32)
 _KEPT_AT_EACH_END = 750  # of a giant, whose repeated domains would otherwise take most of the time
 _NEAR_COPY = 0.8  # the unmasked similarity from which sequences of low complexity are linked too
 
@@ -77,20 +79,21 @@ def _search(sequences: Sequence[str], queries: Sequence[int], runtime: Runtime, 
         return np.empty(0, dtype=PAIR)
     cut = [_ends(sequence) for sequence in sequences]
     targets, sought = Targets.of(cut, "own"), [cut[query] for query in queries]
+    sensitivity = _SENSITIVITY if len(sequences) <= _MANY else _SENSITIVITY_FOR_MANY
     older = Format1Search(cut) if format_1 else None
 
     def pairs_of(batch: slice) -> NDArray:
         if older:
             return older.hits(queries[batch]).view(PAIR)
         least_scores = np.full(len(sought[batch]), LEAST_SCORE, dtype=np.int64)
-        hits, masked_scores, masked_similarities = scan_and_align(sought[batch], targets, _SENSITIVITY, least_scores)
+        hits, masked_scores, masked_similarities = scan_and_align(sought[batch], targets, sensitivity, least_scores)
         hits["query"] = np.array(queries[batch])[hits["query"]]
         significant, near_copy = masked_scores >= LEAST_SCORE, hits["similarity"] >= _NEAR_COPY
         hits["similarity"][significant] = masked_similarities[significant]
         return hits[(significant | near_copy) & (hits["query"] != hits["target"])].view(PAIR)
 
     runtime = replace(runtime, jobs=min(runtime.jobs, MOST_JOBS))
-    parts = runtime.map(pairs_of, batches(sought, _SENSITIVITY, runtime.jobs), "Finding homologues")
+    parts = runtime.map(pairs_of, batches(sought, sensitivity, runtime.jobs), "Finding homologues")
     pairs = np.concatenate(list(parts))
     pairs = pairs[np.lexsort((pairs["first"], -pairs["similarity"], ~pairs["close"]))]  # the better direction first
     both = np.sort(np.c_[pairs["first"], pairs["second"]]).astype(np.int64)
