@@ -14,13 +14,13 @@ from onnx import TensorProto, helper, numpy_helper
 from scipy.special import logit
 
 from benchmarks.datasets import DATA, SHARED
+from benchmarks.training.presets import LARGE
 from fuseloc import read_fasta
-from fuseloc.ensemble.model.files import load_model
 from fuseloc.features.language_model.backbone import pool
 from fuseloc.features.language_model.checkpoints import CHECKPOINTS
 from fuseloc.features.signals.descriptors import signal_features
 from fuseloc.features.signals.motifs import Context
-from fuseloc.features.signals.scoring import shipped_model
+from fuseloc.features.signals.scoring import BACKBONES, shipped_model
 from fuseloc.features.signals.sorting import call_signals
 from fuseloc.fgga.graph import TermGraph
 from fuseloc.fgga.sum_product import sum_product
@@ -67,8 +67,7 @@ def int8_peak(size: int = 1024) -> float:
 def time_backbones() -> None:
     peak, sample = int8_peak(), read_fasta(DATA / "yeast/proteome.fasta.gz").sequences[::400]
     print(f"int8 peak: {peak / 1e9:.0f} billion multiply-adds a second")
-    for preset in ("fast", "default", "accurate"):
-        backbone = load_model(preset=preset).embedder.backbone
+    for preset, backbone in (BACKBONES | {"accurate": LARGE.backbone}).items():
         residues = sum(len(backbone.cut(sequence)) for sequence in sample)
         rate = residues / seconds(lambda backbone=backbone: list(map(backbone.pooled, sample)))
         dense = 12 * CHECKPOINTS[backbone.name].width ** 2 * max(backbone.layers)
