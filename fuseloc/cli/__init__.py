@@ -1,5 +1,6 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
+import gc
 import logging
 import os
 import sys
@@ -40,6 +41,7 @@ def main() -> None:
     # The libraries' own thread pools would otherwise start a thread for each core of the machine.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    gc.set_threshold(200_000)  # Python's default looks for cycles so often that it takes a tenth of a short run
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     sys.stdout, sys.stderr = unfailing(sys.stdout), unfailing(sys.stderr)
     try:

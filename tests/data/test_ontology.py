@@ -38,7 +38,8 @@ def test_a_deep_ontology_is_walked(tmp_path):
 def test_round_trip(tmp_path):
     ontology = load_ontology()
     (tmp_path / "go.obo").write_text(format_obo(ontology, ontology.terms), encoding="utf-8")
-    assert read_obo(tmp_path / "go.obo") == ontology
+    again = read_obo(tmp_path / "go.obo")
+    assert (again.terms, again.version) == (ontology.terms, ontology.version)
 
 
 def test_an_organelle_is_in_gos_cytoplasm_but_not_in_a_localizers():

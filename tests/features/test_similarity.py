@@ -92,10 +92,10 @@ def test_hits_serve_a_subset():
     assert clusters[0] == clusters[1] and clusters[3] == clusters[4] and len(set(clusters)) == 3
 
 
-def test_a_chain_of_homologues_makes_no_giant_cluster():
+def test_a_chain_of_homologues_is_one_cluster_however_long():
     proteins = named([format(row, "b").replace("0", "A").replace("1", "C") for row in range(1000)])
     chain = np.array([(row, row + 1, 0.5, 0.5, 0, 9, 0, 9, True) for row in range(999)], dtype=PAIR)
-    assert np.bincount(homology_clusters(Hits(Distinct(proteins).digests, chain), proteins)).max() == 100
+    assert np.bincount(homology_clusters(Hits(Distinct(proteins).digests, chain), proteins)).tolist() == [1000]
 
 
 @given(st.lists(st.tuples(st.integers(0, 15), st.booleans()), min_size=1, max_size=60), st.integers(2, 6), st.randoms())

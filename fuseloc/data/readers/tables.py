@@ -301,6 +301,9 @@ def write_table(table: pd.DataFrame, path: FilePath, append: bool = False) -> No
     """Writes TSV, or CSV if the name ends so, with no text that a spreadsheet would run as a formula."""
 
     def guarded(column: pd.Series) -> pd.Series:
+        if column.dtype == np.float64:  # rounded probabilities repeat, and printing a float is slow
+            codes, values = pd.factorize(column)
+            return pd.Series(np.array([*map(repr, values.tolist()), ""], object)[codes], column.index, object)
         if pd.api.types.is_numeric_dtype(column):
             return column
         risky = {v: spreadsheet_text(v) for v in column.unique() if isinstance(v, str)}

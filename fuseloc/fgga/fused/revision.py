@@ -135,12 +135,12 @@ class Reviser:
         hopeful[np.diff(similarity.indptr) == 0] = False
         hopeful[:, [0, *self.compartments]] = False
         cells = row, term = np.nonzero(hopeful)
-        before, nodes = np.maximum(prior[cells], _LEAST_PRIOR), []
+        before, dense, nodes = np.maximum(prior[cells], _LEAST_PRIOR), np.empty(prior.shape), []
         for tables in votes:
             for table, (_, prior_weight) in zip(tables, _BALLOTS, strict=True):
-                dense = table.toarray()  # the root's column has the weight of all who voted
-                nodes.append(_vote_shift(before, dense[cells], dense[row, 0], prior_weight))
-                nodes.append(np.log1p(dense[cells] / prior_weight))
+                table.toarray(out=dense)  # the root's column has the weight of all who voted
+                own = dense[cells]
+                nodes += [_vote_shift(before, own, dense[:, 0][row], prior_weight), np.log1p(own / prior_weight)]
         ratios = np.log((moved + _LEAST) / (prior[:, self.compartments] + _LEAST))
         holder = np.full(count, len(self.compartments))
         for compartment, inside in enumerate(self._inside):
