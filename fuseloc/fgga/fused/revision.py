@@ -178,7 +178,7 @@ class Reviser:
 
         For each kind: that it names this compartment, and that it names only others.
         """
-        rows, _ = self._voters(own)
+        rows = np.unique(own.indices)
         labels = own[:, rows] @ self.annotated.at(rows, OWN_POOLS, self.compartments)
         named = (labels.toarray() > 0).reshape(len(prior), len(OWN_POOLS), -1).swapaxes(1, 2)
         placed = named.any(axis=1, keepdims=True)
@@ -191,7 +191,7 @@ class Reviser:
     def by_own(self, weights: Revision, prior: NDArray, own: csr_array) -> Floats:
         """`own` is 1 for each protein's own rows among the annotated proteins."""
         revised, before, count = prior.copy(), prior[:, self.compartments], len(self.graph)
-        rows, _ = self._voters(own)
+        rows = np.unique(own.indices)
         named = (own[:, rows] @ self.annotated.at(rows, OWN_POOLS)).tocoo()
         for pool, reliability in enumerate(weights.reliability):
             cells = named.row[named.col // count == pool], named.col[named.col // count == pool] % count
@@ -202,7 +202,7 @@ class Reviser:
 
     def curated(self, own: csr_array) -> tuple[NDArray, NDArray]:
         """The cells that are curated for the protein itself."""
-        rows, _ = self._voters(own)
+        rows = np.unique(own.indices)
         return (own[:, rows] @ self.annotated.at(rows, [[CURATED]])).nonzero()
 
     def consistent(self, probabilities: NDArray, curated: tuple[NDArray, NDArray] | None = None) -> Floats:
