@@ -123,7 +123,7 @@ def _without_rest(scheme: Scheme) -> Scheme:
 def _one_per_cluster(usable: NDArray[np.bool_], clusters: NDArray[np.intp], material: Material) -> NDArray[np.bool_]:
     """Chooses by the sequence's hash, which favours no kind of protein and no order of input."""
     members = pd.DataFrame({"cluster": clusters, "sequence": material.distinct.of, "id": material.proteins.ids})
-    members = members[usable & np.array([bool(sequence) for sequence in material.proteins.sequences])]
+    members = members[usable & material.proteins.has_sequence]
     return np.isin(np.arange(len(usable)), members.sort_values(["sequence", "id"]).drop_duplicates("cluster").index)
 
 

@@ -14,6 +14,7 @@ from fuseloc.errors import FuselocError, some
 
 SEQUENCE = "sequence"  # the predictor that reads the sequence, to which all others add
 HIGHEST_SCORE = 1.01  # SignalP 6 writes probabilities a little over 1
+MOST_SUPPORT = 5  # partners or homologues that are named, for each protein and source
 _NAME = re.compile(r"\w[\w.+ ()-]*")
 NOT_LISTED = "not among its results"
 

@@ -43,10 +43,9 @@ class Organism:
         """The GO components that it lacks, with their descendants."""
         return ABSENT.get(self.name) or ABSENT.get(self.kingdom or "", ())
 
-    @property
-    def absent_in_format_1(self) -> tuple[str, ...]:
-        """`absent`, for a model of format 1."""
-        return ABSENT_IN_FORMAT_1.get(self.name, self.absent)
+    def absent_for(self, format_1: bool) -> tuple[str, ...]:
+        """`absent`, or the shorter list that a model of format 1 goes by."""
+        return ABSENT_IN_FORMAT_1.get(self.name, self.absent) if format_1 else self.absent
 
     @property
     def is_group(self) -> bool:

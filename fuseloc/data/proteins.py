@@ -56,6 +56,10 @@ class Proteins:
         return [protein.sequence for protein in self.records]
 
     @cached_property
+    def has_sequence(self) -> NDArray[np.bool_]:
+        return np.array([bool(sequence) for sequence in self.sequences], dtype=bool)
+
+    @cached_property
     def digests(self) -> list[bytes]:
         return [digest(sequence) for sequence in self.sequences]
 

@@ -89,6 +89,11 @@ def _deal(sizes: NDArray, loads: NDArray) -> list[int]:
     return [heapq.heapreplace(heap, (heap[0][0] + size, heap[0][1]))[1] for size in sizes.tolist()]
 
 
+def fold_masks(folds: NDArray[np.integer]) -> list[NDArray[np.bool_]]:
+    """The rows of each fold that is tested."""
+    return [folds == fold for fold in np.unique(folds[folds != UNTESTED])]
+
+
 def each_fold(
     predict: Callable[[NDArray[np.bool_]], Result],
     folds: NDArray[np.integer],
@@ -96,7 +101,7 @@ def each_fold(
     runtime: Runtime = SERIAL,
 ) -> Iterator[tuple[NDArray[np.bool_], Result]]:
     """Each fold's rows, with what `predict` makes of them. `predict` must hide those rows' labels from its fit."""
-    tests = [folds == fold for fold in np.unique(folds[folds != UNTESTED])]
+    tests = fold_masks(folds)
     for done, test in enumerate(tests, 1):
         yield test, predict(test)
         if task:

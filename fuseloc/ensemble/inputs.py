@@ -75,7 +75,7 @@ class Inputs:
         if until:
             dated = [[fact for fact in own if "" < fact.date <= f"{until:%Y%m%d}"] for own in self.facts]
             known = known_from(dated) if dated else Known.nothing(len(self.proteins))
-        return known.without(self.excluded | np.array([not s for s in self.proteins.sequences], dtype=bool))
+        return known.without(self.excluded | ~self.proteins.has_sequence)
 
     def without_screens(self) -> "Inputs":
         """Without the GO rows that say only where a protein was seen in a screen, or that someone stated."""

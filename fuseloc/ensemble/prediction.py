@@ -14,6 +14,7 @@ from fuseloc.fgga.fused.reasons import FactorOdds, Step
 from fuseloc.fgga.graph import TermGraph
 
 KNOWN, HOMOLOGUE, PREDICTED = "known", "homologue", "predicted"
+CONFIDENT, MOST_IF_DOUBTED = 0.8, 0.79  # a doubtful sequence gets no confident call
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fuseloc.data.evidence import MOST_SUPPORT
 from fuseloc.data.known import Known
 from fuseloc.data.location_names import NUCLEUS, PEROXISOME, PLASTID
 from fuseloc.data.ontology import members
@@ -17,7 +18,7 @@ from fuseloc.data.storage.files import FilePath
 from fuseloc.ensemble import batches
 from fuseloc.ensemble.folds import FOLDS
 from fuseloc.ensemble.inputs import Inputs
-from fuseloc.ensemble.prediction import KNOWN, PREDICTED, Prediction
+from fuseloc.ensemble.prediction import KNOWN, MOST_IF_DOUBTED, PREDICTED, Prediction
 from fuseloc.ensemble.result import Annotation
 from fuseloc.ensemble.run_record import Tally, as_json, inputs_record, run_record
 from fuseloc.ensemble.thresholds import Rule, called_locations
@@ -29,7 +30,7 @@ from fuseloc.runtime import Runtime
 
 LEAST_LISTED, LEAST_EXPLAINED = 0.01, 0.05
 SUPPORT_COLUMNS = ["id", "source", "other", "weight", "gene", "species", "identity", "locations"]
-_DECIMALS, _MOST_SUPPORT = 4, 5
+_DECIMALS = 4
 _SHORTEST_RELIABLE = 30  # residues; the training sets have almost none shorter
 _PARTIAL = {
     (False, False): "",
@@ -37,7 +38,6 @@ _PARTIAL = {
     (False, True): "partial: its C terminus is missing",
     (True, True): "partial: either terminus may be missing",
 }
-_MOST_IF_FOREIGN = 0.79
 
 
 class _Calls(NamedTuple):
@@ -85,7 +85,7 @@ class _Tables:
         terms, locations = probabilities.round(_DECIMALS) * usable[:, None], at_places(graph, probabilities, places)
         # A location that is a set of terms does not follow from what was done to each term.
         locations = np.maximum(locations, forced * CURATED_PROBABILITY)
-        locations[foreign] = locations[foreign].clip(max=_MOST_IF_FOREIGN)
+        locations[foreign] = locations[foreign].clip(max=MOST_IF_DOUBTED)
         locations = locations.round(_DECIMALS)
         locations_called = called_locations(locations, rule.locations, rule.likeliest) & usable[:, None]
         terms_called = (terms >= rule.terms) & usable[:, None]
@@ -172,7 +172,7 @@ class _Tables:
         row, weight = pd.Index(self.ids).get_indexer(support["id"]), support["weight"].astype(float).round(3)
         support = support.assign(row=row, weight=weight, **texts)
         support = support.sort_values(["row", "source", "weight"], ascending=[True, True, False], kind="stable")
-        return support.groupby(["row", "source"]).head(_MOST_SUPPORT)[SUPPORT_COLUMNS]
+        return support.groupby(["row", "source"]).head(MOST_SUPPORT)[SUPPORT_COLUMNS]
 
     def signals(self, runtime: Runtime) -> SortingSignals:
         prediction, proteins = self.prediction, self.inputs.proteins

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from fuseloc.connectors.builtin import Material
-from fuseloc.data.evidence import Evidence
+from fuseloc.data.evidence import MOST_SUPPORT, Evidence
 from fuseloc.data.known import Labels
 
 Floats = NDArray[np.float32]
 _LEAST_PROBABILITY = 1e-6
-_MOST_SUPPORT = 5
 
 
 class Training:
@@ -81,7 +80,7 @@ class Predictor(ABC):
 
     def _unusable(self) -> tuple[NDArray[np.bool_], str]:
         """The proteins that no labels could give a call, and why."""
-        return np.array([not sequence for sequence in self.material.proteins.sequences], dtype=bool), "no sequence"
+        return ~self.material.proteins.has_sequence, "no sequence"
 
     def fit(self, labels: Labels, places: Sequence[str], folds: NDArray[np.integer]) -> Self:
         """Takes labels from 0 to 1, or NaN, by protein and place, and a fold for every protein."""
@@ -121,6 +120,6 @@ class Predictor(ABC):
         found = links[of[called]][:, names.index.to_numpy()].tocoo()
         table = pd.DataFrame({"row": found.row, "column": found.col, "weight": found.data})
         table["weight"] /= np.bincount(found.row, found.data)[found.row]
-        table = table.iloc[np.lexsort((found.col, -found.data, found.row))].groupby("row").head(_MOST_SUPPORT)
+        table = table.iloc[np.lexsort((found.col, -found.data, found.row))].groupby("row").head(MOST_SUPPORT)
         columns = {"id": self._ids[called][table["row"]], "other": names.to_numpy()[table["column"]]}
         return pd.DataFrame(columns | {"weight": table["weight"].to_numpy()})

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from fuseloc.data.library.annotations import CURATED, SCREEN, UNIPROT
 from fuseloc.data.location_names import CELL_MEMBRANE, place_named
 from fuseloc.data.ontology import GO_EXTRACELLULAR_VESICLE, MITOCHONDRION, Ontology
-from fuseloc.data.readers.known_facts import CURATED, SCREEN, UNIPROT
 from fuseloc.data.readers.tables import Table, number, plain
 
 Verdict = Callable[[str], bool | None]  # whether a cell makes its row count; None if it is not understood

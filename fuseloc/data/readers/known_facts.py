@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from fuseloc.data.ids.matching import Names
 from fuseloc.data.known import Known
+from fuseloc.data.library.annotations import CURATED, EXPERIMENT, PHYLOGENY, SCREEN, STATEMENT, UNIPROT
 from fuseloc.data.location_names import ELSEWHERE
 from fuseloc.data.locations import COMPARTMENTS, Scheme
 from fuseloc.data.ontology import COMPONENT_ROOT, PROCESS_ROOT, PROPAGATED, Ontology
@@ -17,15 +18,13 @@ from fuseloc.errors import FuselocError, InputError
 # Experiments and curated similarity, as in Spetale et al. 2018, with today's high-throughput codes.
 DEFAULT_CODES = tuple("EXP IDA IPI IMP IGI IEP ISS ISO ISA ISM HTP HDA HMP HGI HEP".split())  # noqa: SIM905
 ALL_CODES = (*DEFAULT_CODES, "IBA", "IBD", "IKR", "IRD", "IGC", "RCA", "TAS", "NAS", "IC", "ND", "IEA")
-CURATED, EXPERIMENT, SCREEN, UNIPROT = "curated", "experiment", "screen", "uniprot"
 _CODES_BY_KIND = {
     EXPERIMENT: "EXP IDA IPI IMP IGI IEP",
     SCREEN: "HTP HDA HMP HGI HEP",
-    "statement": "TAS IC NAS ND",
+    STATEMENT: "TAS IC NAS ND",
     UNIPROT: "IEA",
-    "phylogeny": "ISS ISO ISA ISM IBA IBD IKR IRD IGC RCA",
+    PHYLOGENY: "ISS ISO ISA ISM IBA IBD IKR IRD IGC RCA",
 }
-EVIDENCE_KINDS = (CURATED, *_CODES_BY_KIND)
 _KINDS = {code: kind for kind, codes in _CODES_BY_KIND.items() for code in codes.split()}
 SCREEN_SIZE = 150  # a paper that locates this many proteins is a screen, whatever its evidence code
 _ATLAS_REFERENCE = "GO_REF:0000052"
@@ -39,7 +38,7 @@ class Fact(NamedTuple):
     place: str | None  # None: the protein was studied, but at a term that the graph cannot have
     scope: frozenset[str]
     date: str = ""  # YYYYMMDD; empty if the file gives none
-    evidence: str = CURATED  # one of `EVIDENCE_KINDS`
+    evidence: str = CURATED  # one of the library's `KINDS`
     from_go: bool = False  # a row of a GAF or of a table with GO's evidence codes, and not of a table of locations
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fuseloc.data.ids.headers import Species
 from fuseloc.data.ids.matching import Names
+from fuseloc.data.library.annotations import CURATED
 from fuseloc.data.location_names import ELSEWHERE, GO_ID
 from fuseloc.data.locations import Scheme
 from fuseloc.data.ontology import Ontology
@@ -16,7 +17,7 @@ from fuseloc.data.readers.columns import ColumnChooser, ambiguous, option
 from fuseloc.data.readers.gaf import is_gaf_row, read_gaf
 from fuseloc.data.readers.id_tables import NameColumns
 from fuseloc.data.readers.known_databases import ATLAS, COMMENT_START, DATABASES, Verdict, comment_locations
-from fuseloc.data.readers.known_facts import ALL_CODES, CURATED, Annotations, Claim
+from fuseloc.data.readers.known_facts import ALL_CODES, Annotations, Claim
 from fuseloc.data.readers.network_databases import is_biogrid_header, is_mitab_row
 from fuseloc.data.readers.rows import TableSource
 from fuseloc.data.readers.tables import NO_TITLE, Table, is_missing, is_name_column, is_number, number, plain

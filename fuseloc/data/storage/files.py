@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import re
 import sys
@@ -162,3 +163,8 @@ def checksum(path: FilePath) -> str:
     """The SHA-256 of a file as it is stored."""
     with reading(path), Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def json_checksum(content: object) -> str:
+    """The SHA-256 of a JSON file's values, so that other line ends or spacing change nothing."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

@@ -1,6 +1,5 @@
 """The model folder: `model.json` and `arrays.npz`. Neither can hold code, so a stranger's is safe to open."""
 
-import hashlib
 import json
 import zipfile
 from collections.abc import Mapping
@@ -20,7 +19,7 @@ from fuseloc.connectors.registry import TRAINABLE
 from fuseloc.data.known import Known
 from fuseloc.data.limits import MAX_UNPACKED_BYTES
 from fuseloc.data.proteins import Protein, Proteins
-from fuseloc.data.storage.files import FilePath, checksum
+from fuseloc.data.storage.files import FilePath, checksum, json_checksum
 from fuseloc.data.storage.outputs import output_folder
 from fuseloc.ensemble.inputs import Inputs
 from fuseloc.ensemble.model.fused import LibraryParts, Model, SecondReading, TrainingProteins
@@ -57,9 +56,9 @@ class Published:
         proteins, graph = inputs.proteins, self.model.graph
         vectors = self.embedder.embed(proteins.sequences, runtime) if self.embedder else None
         beliefs = self.model.predict(proteins, inputs.external, inputs.ontology, vectors, prosite, runtime)
-        absent = inputs.organism.absent_in_format_1 if self.literal else inputs.organism.absent
+        absent = inputs.organism.absent_for(self.literal)
         beliefs.probabilities[:, graph.lineage[:, graph.columns_among(absent)].any(axis=1)] = 0
-        usable = np.array(list(map(bool, proteins.sequences)))
+        usable = proteins.has_sequence
         return Prediction(inputs, graph, beliefs.probabilities, usable, ~beliefs.converged, embedder=self.embedder)
 
 
@@ -204,9 +203,7 @@ def _fused(meta: dict[str, Any], arrays: Arrays) -> Model:
 
 
 def _own_checksum(description: dict[str, Any]) -> str:
-    """Of the description's values, so that other line ends or spacing change nothing."""
-    values = {key: value for key, value in description.items() if key != _OWN_CHECKSUM}
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    return json_checksum({key: value for key, value in description.items() if key != _OWN_CHECKSUM})
 
 
 def save_model(model: Model | Published, folder: FilePath) -> None:

@@ -1,6 +1,5 @@
 """A fitted scheme, as `compare` and `select` save it and `apply` reads it: one JSON file, with a checksum."""
 
-import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from fuseloc.data.storage.files import FilePath, read_lines
+from fuseloc.data.storage.files import FilePath, json_checksum, read_lines
 from fuseloc.ensemble.schemes import SCHEMES, CallClassifier
 from fuseloc.ensemble.schemes.base import Shares
 from fuseloc.errors import InputError
@@ -19,10 +18,6 @@ from fuseloc.selection.coding import Calls, Codes, Coding
 SCHEME_FILE = "scheme.json"
 FORMAT = 1
 _ESTIMATORS = {type(scheme).__name__: type(scheme) for scheme in SCHEMES.values()}
-
-
-def _checksum(content: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class FittedScheme:
             "precisions": self.precisions.tolist(),
             "parameters": self.estimator.parameters(),
         }
-        saved = {"format": FORMAT, "sha256": _checksum(content), "content": content}
+        saved = {"format": FORMAT, "sha256": json_checksum(content), "content": content}
         path.write_text(json.dumps(saved) + "\n", encoding="utf-8")
 
     @classmethod
@@ -80,7 +75,7 @@ class FittedScheme:
                 raise InputError(
                     path, f"has format {saved['format']}, and this version reads {FORMAT}; upgrade fuseloc"
                 )
-            if _checksum(content := saved["content"]) != saved["sha256"]:
+            if json_checksum(content := saved["content"]) != saved["sha256"]:
                 raise ValueError("its checksum does not match")
             estimator = _ESTIMATORS[content["estimator"]](**content["settings"])
             estimator.restore(content["parameters"])

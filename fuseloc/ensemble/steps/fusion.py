@@ -15,7 +15,7 @@ from fuseloc.data.evidence import SEQUENCE, Evidence
 from fuseloc.data.known import Known, Labels
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.data.ontology import members
-from fuseloc.ensemble.folds import FOLDS, UNTESTED, Folds, cluster_folds, each_fold
+from fuseloc.ensemble.folds import FOLDS, Folds, cluster_folds, each_fold, fold_masks
 from fuseloc.ensemble.model.fused import WITHOUT_SEQUENCE
 from fuseloc.ensemble.steps.cohort import Cohort
 from fuseloc.ensemble.steps.reading import sequence_odds
@@ -294,7 +294,7 @@ class Fusion:
         if folds is None:  # with the library, no label may so much as move a protein to another fold
             folds = cluster_folds(cohort.families, self.inputs.proteins, FOLDS, labelled if informs else None)
         learn = partial(self.learn, inner=folds if informs else None)
-        blind = list(runtime.map(learn, [folds == fold for fold in np.unique(folds[folds != UNTESTED])], _TASK))
+        blind = list(runtime.map(learn, fold_masks(folds), _TASK))
         return Weighings(blind, learn(~labelled, np.zeros(len(cohort), bool)) if informs else None)
 
     def odds(self, weighed: Sequence[Weighed], rows: Rows) -> FactorOdds:

@@ -14,11 +14,14 @@ from fuseloc.data.library import FOLDS, Library, load_library
 from fuseloc.data.proteins import Proteins
 from fuseloc.data.sequence_checks import lacks_end, lacks_start
 from fuseloc.features.homology.search import Targets, search
+from fuseloc.features.signals.descriptors import MOTIFS
 from fuseloc.runtime import SERIAL, Runtime
 
 _ORTHOLOGUE, _NEAR_COPY, _SAME_PROTEIN = 0.6, 0.9, 0.97  # identities
 _SHORTEST_SIGNAL = 10  # residues
-_SIGNAL_AT_END = re.compile("([SACPGTN][KRHNQS][LMIF]|[KRHQSAT][DENQ]E[LFI])$")  # for peroxisomes, and for the ER
+_SIGNAL_AT_END = re.compile(
+    "|".join(MOTIFS[name].pattern.pattern for name in ("weak peroxisomal signal 1", "weak ER retention"))
+)
 
 
 @cache

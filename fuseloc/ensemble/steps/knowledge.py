@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from fuseloc.connectors.registry import ANNOTATIONS, LIBRARY
+from fuseloc.data.evidence import MOST_SUPPORT
 from fuseloc.data.known import Known
 from fuseloc.data.library import Library
 from fuseloc.data.library.annotations import CURATED, EXPERIMENT, KINDS, UNIPROT, UNSTATED, AnnotationTable
@@ -25,7 +26,6 @@ from fuseloc.fgga.graph import TermGraph
 _BY_START = (EXTRACELLULAR, MITOCHONDRION, PLASTID, ER, GOLGI, VACUOLE, COMPARTMENTS.places["Cell membrane"])
 _BY_END = (PEROXISOME, ER)
 _FIRM = (CURATED, UNIPROT, EXPERIMENT, UNSTATED)  # the kinds that name a homologue's locations, if it has any
-_MOST_SUPPORT = 5
 
 
 @lru_cache(maxsize=2)
@@ -94,7 +94,7 @@ class Knowledge:
 
     def _hits_in_run(self) -> pd.DataFrame:
         """Close homologues and twins among the run's own annotated proteins."""
-        distinct, sequences = self.cohort.material.distinct, self.cohort.inputs.proteins.sequences
+        distinct, proteins = self.cohort.material.distinct, self.cohort.inputs.proteins
         pairs = pd.DataFrame(self.cohort.material.hits.among(distinct.digests)).query("close")
         twins = pd.DataFrame({"first": range(len(distinct)), "second": range(len(distinct)), "similarity": 1.0})
         pairs = pd.concat([pairs, twins.assign(identity=1.0, first_start=0, second_start=0)])
@@ -103,7 +103,7 @@ class Knowledge:
         turned = dict(zip(["second", "first", "second_start", "first_start"], sides.values(), strict=True))
         hits = pd.concat([pairs.rename(columns=sides), pairs.query("first != second").rename(columns=turned)])
         queries = pd.DataFrame({"query": range(len(self.cohort)), "query_sequence": distinct.of})
-        targets = queries[self._is_annotated & np.array(list(map(bool, sequences)))].drop_duplicates("query_sequence")
+        targets = queries[self._is_annotated & proteins.has_sequence].drop_duplicates("query_sequence")
         hits = hits.merge(targets.set_axis(["target", "target_sequence"], axis=1)).merge(queries)
         hits = hits.query("query != target").assign(target=lambda hits: hits["target"] + len(self.library))
         return hits[["query", "target", "similarity", "identity", "query_start", "target_start"]]
@@ -206,7 +206,7 @@ class Knowledge:
         hits = hits[voting(hits, True, not blind)]
         weights = hits["similarity"] ** 2
         hits = hits.assign(weight=weights / weights.groupby(hits["query"]).transform("sum"))
-        hits = hits.groupby("query").head(_MOST_SUPPORT)
+        hits = hits.groupby("query").head(MOST_SUPPORT)
         targets, count = hits["target"].to_numpy(), len(self.library)
         entries = self.library.table.iloc[targets.clip(max=count - 1)][["accession", "gene", "species"]].to_numpy(
             object

@@ -11,7 +11,7 @@ from fuseloc.connectors.registry import ANNOTATIONS, LIBRARY, NETLOC_PREDICTED
 from fuseloc.data.locations import COMPARTMENTS
 from fuseloc.ensemble.batches import PIECE, batch_rows
 from fuseloc.ensemble.folds import UNTESTED, Folds
-from fuseloc.ensemble.prediction import HOMOLOGUE, KNOWN, PREDICTED, Prediction
+from fuseloc.ensemble.prediction import HOMOLOGUE, KNOWN, MOST_IF_DOUBTED, PREDICTED, Prediction
 from fuseloc.ensemble.steps.fusion import Fusion, Rows, Weighed, Weighings
 from fuseloc.ensemble.steps.knowledge import Knowledge
 from fuseloc.ensemble.steps.reading import foreign_notes
@@ -19,8 +19,7 @@ from fuseloc.ensemble.steps.seeds import Partners, Seeds
 from fuseloc.fgga.fused.factors import products
 from fuseloc.fgga.fused.reasons import FactorOdds, Step
 
-_MOST_FOR_FRAGMENT = 0.79
-_FOREIGN_SHARE = 0.75  # of its probabilities, which a doubtful sequence keeps; a confident call starts at 0.8
+_FOREIGN_SHARE = 0.75  # of its probabilities, which a doubtful sequence keeps
 
 
 class FusedMethod:
@@ -66,10 +65,10 @@ class FusedMethod:
     def _probabilities(self, weighed: Sequence[Weighed], rows: Rows) -> tuple[FactorOdds, NDArray, NDArray[np.bool_]]:
         """With what the organism cannot have ruled out, and whether any source made a call."""
         inputs, graph, odds = self.cohort.inputs, self.fusion.graph, self.fusion.odds(weighed, rows)
-        absent = inputs.organism.absent_in_format_1 if self.fusion.model.literal else inputs.organism.absent
+        absent = inputs.organism.absent_for(self.fusion.model.literal)
         conditional = odds.odds.copy()
         conditional[graph.columns_among(absent)] = -np.inf
-        return odds, products(graph, conditional), odds.heard & [bool(inputs.proteins.sequences[row]) for row in rows]
+        return odds, products(graph, conditional), odds.heard & inputs.proteins.has_sequence[rows]
 
     def propagate(self, rows: Rows, blind: bool) -> Prediction:
         """Some rows' probabilities from the factors."""
@@ -97,7 +96,7 @@ class FusedMethod:
         """Adds the homologues' annotations and, unless `blind`, those of the protein and its family."""
         if not (knowledge := self.knowledge):
             return prediction
-        has_sequence = np.array(list(map(bool, prediction.inputs.proteins.sequences)))
+        has_sequence = prediction.inputs.proteins.has_sequence
         remote = knowledge.revise(prediction.probabilities, rows, remote=True, family=False)
         revised = remote if blind else knowledge.revise(prediction.probabilities, rows, remote=True, family=True)
         counted_blind = knowledge.counted(rows, blind=True)
@@ -136,6 +135,6 @@ def _doubted(probabilities: NDArray, foreign: NDArray, bare_fragment: NDArray[np
     if not (foreign.astype(bool) | bare_fragment).any():
         return probabilities
     doubted = probabilities * np.where(foreign.astype(bool), _FOREIGN_SHARE, 1)[:, None]
-    doubted[bare_fragment] = np.interp(doubted[bare_fragment], (0, 0.6, 1), (0, 0.6, _MOST_FOR_FRAGMENT))
+    doubted[bare_fragment] = np.interp(doubted[bare_fragment], (0, 0.6, 1), (0, 0.6, MOST_IF_DOUBTED))
     doubted[:, 0] = probabilities[:, 0]
     return doubted

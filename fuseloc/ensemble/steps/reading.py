@@ -67,6 +67,6 @@ def foreign_notes(cohort: Cohort) -> NDArray[np.object_]:
     if parts and cohort.material.embeddings is not None:
         inputs = detector_input(cohort.material.embeddings, cohort.homologues.hits)
         excess = parts.detector.predict(inputs, head_folds(cohort)) - parts.foreign_above
-        flagged = (excess.max(axis=1) > 0) & np.array(list(map(bool, cohort.inputs.proteins.sequences)))
+        flagged = (excess.max(axis=1) > 0) & cohort.inputs.proteins.has_sequence
         notes[flagged] = np.array(FOREIGN, dtype=object)[excess[flagged].argmax(axis=1)]
     return notes

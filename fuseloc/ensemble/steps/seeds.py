@@ -57,7 +57,7 @@ class Partners:
         compartments = [column for column, term in enumerate(seeds.terms) if term in COMPARTMENTS.places.values()]
         agreement = (network @ shown[:, compartments]).max(axis=1, initial=0) / (count + 1)
         features = np.ones(len(count)), np.log1p(count), np.log1p(network @ (seeds.known & ~hidden)), agreement
-        shown[[not sequence for sequence in proteins.sequences]] = np.nan
+        shown[~proteins.has_sequence] = np.nan
         # These folds serve only the base rate, which must not hold a protein's own seed.
         netloc = copy(self._netloc).fit(shown, seeds.terms, np.array([key[0] % 2 for key in proteins.digests]))
         found = netloc.predict(support=self._support is None)

@@ -4,6 +4,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from fuseloc.data.ids.counts import Match
+from fuseloc.ensemble.prediction import CONFIDENT
 from fuseloc.ensemble.result import Annotation
 from fuseloc.report.annotate import places, wording
 from fuseloc.report.annotate.charts import bar_chart, calibration_chart
@@ -15,7 +16,6 @@ from fuseloc.report.style import SHADES
 
 FIGURES = ("compartments.svg", "sources.svg", "calibration.svg")
 MOST_PROTEINS = 50_000  # above this, the report is a summary from run.json
-CONFIDENT = 0.8
 
 
 def _file_name(path: str) -> str:
